@@ -1,0 +1,1 @@
+"""The map as geometry and colours, without Qt."""

@@ -1,0 +1,49 @@
+"""Widgets and tooltips that show text as it is, never as rich text."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+
+from mmon.files.escaping import printable
+
+
+def _lines(text: str) -> list[str]:
+    return [printable(line) for line in text.split("\n")]
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is rich text, so it is always given escaped rich text."""
+    if not text:
+        return ""
+    lines = _lines(text)
+    spacing = "pre" if max(map(len, lines)) <= 70 else "pre-wrap"
+    return f'<p style="white-space:{spacing}">{"<br>".join(map(html.escape, lines))}</p>'
+
+
+def menu_text(text: str) -> str:
+    return printable(text).replace("&", "&&")
+
+
+class PlainLabel(QLabel):
+    def __init__(self, text: str = "", wrap: bool = False, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setWordWrap(wrap)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText("\n".join(_lines(text)))
+
+
+def message_box(parent: QWidget | None, icon: QMessageBox.Icon, title: str, text: str) -> QMessageBox:
+    box = QMessageBox(icon, title, "\n".join(_lines(text)), parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def show_error(parent: QWidget | None, title: str, error: BaseException | str) -> None:
+    """Returns at once, so that sampling goes on behind the message."""
+    message_box(parent, QMessageBox.Icon.Warning, title, str(error)).open()

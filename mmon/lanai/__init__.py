@@ -1,0 +1,1 @@
+"""LANai programs, boards and debug expressions."""

@@ -1,0 +1,1 @@
+"""The logs of communication libraries, and what they say went wrong."""

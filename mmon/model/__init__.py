@@ -1,0 +1,1 @@
+"""The things that mmon talks about, free of any file format."""

@@ -1,0 +1,126 @@
+"""A fabric: nodes, and the links between their ports.
+
+Nodes and links are named tuples because a large fabric makes some hundred thousand of them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+Kind = Literal["host", "switch", "router", "aggregator"]
+Network = Literal["myrinet", "infiniband"]
+
+
+class Port(NamedTuple):
+    """The addresses of one InfiniBand port. A switch has one of these, numbered 0."""
+
+    number: int
+    guid: int | None = None
+    lid: int | None = None
+    lmc: int = 0
+
+
+class Node(NamedTuple):
+    """A switch, router or aggregation node, or one adapter of a host."""
+
+    id: str
+    """Unique in its fabric. Only `match` says whether nodes of two fabrics are the same."""
+    name: str
+    kind: Kind
+    guid: int | None = None
+    address: int | None = None
+    """A Myrinet board's address."""
+    host: str = ""
+    """The machine that an adapter sits in, where its name tells: `node007` for `node007 mlx5_0`."""
+    port_count: int = 0
+    """0 where it is not known."""
+    ports: tuple[Port, ...] = ()
+    details: tuple[tuple[str, str], ...] = ()
+    """Other facts from the source, by name."""
+
+    @property
+    def title(self) -> str:
+        """What to call the node in front of a person; a name may be empty."""
+        return self.name.strip() or self.id
+
+
+class End(NamedTuple):
+    node: str
+    port: int
+
+
+class Rate(NamedTuple):
+    text: str
+    """As the tools spell it: `4xEDR`."""
+    bits: float | None
+    """Data bits per second each way; None for a speed that mmon does not know."""
+
+
+class Link(NamedTuple):
+    a: End
+    b: End
+    rate: Rate | None = None
+
+    @property
+    def key(self) -> "LinkKey":
+        """The same whichever end was listed first."""
+        return (self.a, self.b) if self.a <= self.b else (self.b, self.a)
+
+    def other(self, end: End) -> End:
+        return self.b if end == self.a else self.a
+
+
+LinkKey = tuple[End, End]
+
+
+@dataclass(frozen=True)
+class Fabric:
+    """Each link is listed once, and both its ends are on listed nodes."""
+
+    nodes: tuple[Node, ...]
+    links: tuple[Link, ...]
+    network: Network = "myrinet"
+    own: str | None = None
+    """The node that the fabric was seen from."""
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    @cached_property
+    def link_at(self) -> Mapping[End, Link]:
+        return {end: link for link in self.links for end in (link.a, link.b)}
+
+    @cached_property
+    def peers(self) -> Mapping[str, Mapping[int, End]]:
+        """For each node, the far end of each cabled port."""
+        peers: dict[str, dict[int, End]] = {node.id: {} for node in self.nodes}
+        for a, b, _ in self.links:
+            peers[a.node][a.port] = b
+            peers[b.node][b.port] = a
+        return peers
+
+    @cached_property
+    def hosts(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if node.kind == "host")
+
+    @cached_property
+    def switches(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if node.kind == "switch")
+
+    def end_title(self, end: End) -> str:
+        """`leaf01/7`. A Myrinet host has one port only, so it goes by its name alone."""
+        node = self.by_id[end.node]
+        return node.title if self.network == "myrinet" and node.kind == "host" else f"{node.title}/{end.port}"
+
+    def link_title(self, link: Link) -> str:
+        return f"{self.end_title(link.a)} - {self.end_title(link.b)}"
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """What the user did to a map, by node id: the labels typed and the positions of the nodes moved."""
+
+    labels: Mapping[str, str] = field(default_factory=dict)
+    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)

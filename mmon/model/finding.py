@@ -1,0 +1,36 @@
+"""A finding: what is wrong, the evidence, and what to do."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from mmon.model.overlay import Place
+
+Severity = Literal["error", "warning", "note"]
+SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
+
+
+class Evidence(NamedTuple):
+    file: str
+    line: int
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    code: str
+    severity: Severity
+    text: str
+    fix: str = ""
+    nodes: tuple[str, ...] = ()
+    """Names."""
+    evidence: tuple[Evidence, ...] = ()
+    echoes: tuple["Finding", ...] = ()
+    """Later failures that this one caused."""
+    place: Place = Place()
+    """In the ids of the fabric that was checked."""
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    """Findings of one severity keep their order."""
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))

@@ -1,0 +1,113 @@
+"""Routes, and tracing them through a fabric."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+from mmon.model.fabric import End, Fabric, LinkKey
+
+Origin = Literal["mcp", "file", "live", "computed"]
+
+
+class Hop(NamedTuple):
+    """One switch crossed."""
+
+    node: str
+    entry: int
+    exit: int
+
+
+@dataclass(frozen=True)
+class Trace:
+    source: str
+    destination: str
+    origin: Origin
+    hops: tuple[Hop, ...] = ()
+    links: tuple[LinkKey, ...] = ()
+    """The links crossed, in order."""
+    problem: str = ""
+    """Why the route stops short; empty when it arrives."""
+
+    @property
+    def complete(self) -> bool:
+        return not self.problem
+
+
+class Routes(Protocol):
+    @property
+    def origin(self) -> Origin: ...
+
+    def knows(self, source: str) -> bool:
+        """Whether it holds routes from this node. An MCP knows only its own host's."""
+
+    def trace(self, source: str, destination: str) -> Trace: ...
+
+
+def walk(
+    fabric: Fabric,
+    source: str,
+    destination: str,
+    origin: Origin,
+    choose_exit: Callable[[End, int], int | str],
+) -> Trace:
+    """Follow a packet. `choose_exit` gets its entry and the switches crossed, and gives a port or a problem."""
+    hops: list[Hop] = []
+    links: list[LinkKey] = []
+
+    def ending(problem: str = "") -> Trace:
+        return Trace(source, destination, origin, tuple(hops), tuple(links), problem)
+
+    if source == destination:
+        return ending()
+    if fabric.by_id[source].kind == "switch":
+        entry = End(source, 0)
+    elif cabled := fabric.peers[source]:
+        start = End(source, min(cabled))
+        entry = cabled[start.port]
+        links.append(fabric.link_at[start].key)
+    else:
+        return ending(f"{fabric.by_id[source].title} has no link")
+    while entry.node != destination:
+        node = fabric.by_id[entry.node]
+        if node.kind != "switch":
+            return ending(f"the route ends at {node.title} instead")
+        port = choose_exit(entry, len(hops))
+        if isinstance(port, str):
+            return ending(port)
+        hops.append(Hop(node.id, entry.port, port))
+        link = fabric.link_at.get(End(node.id, port))
+        if link is None:
+            return ending(f"the route leaves {node.title} by port {port}, which has no link")
+        links.append(link.key)
+        entry = link.other(End(node.id, port))
+    return ending()
+
+
+@dataclass(frozen=True, eq=False)
+class DeltaRoutes:
+    """Myrinet source routes: at each switch, exit port = entry port + delta."""
+
+    fabric: Fabric
+    deltas: Mapping[str, Mapping[str, Sequence[int]]]
+    """By source id, then destination id."""
+    origin: Origin
+
+    def knows(self, source: str) -> bool:
+        return source in self.deltas
+
+    def trace(self, source: str, destination: str) -> Trace:
+        deltas = self.deltas.get(source, {}).get(destination)
+        if deltas is None:
+            problem = "" if source == destination else "the route table has no entry for this pair"
+            return Trace(source, destination, self.origin, problem=problem)
+
+        def choose_exit(entry: End, crossed: int) -> int | str:
+            if crossed < len(deltas):
+                return entry.port + deltas[crossed]
+            return f"the route runs out inside {self.fabric.by_id[entry.node].title}"
+
+        trace = walk(self.fabric, source, destination, self.origin, choose_exit)
+        if trace.complete and source != destination and len(trace.hops) < len(deltas):
+            problem = "the route arrives with deltas left over, so the host drops the packet"
+            return Trace(source, destination, self.origin, trace.hops, trace.links, problem)
+        return trace

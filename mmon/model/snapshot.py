@@ -1,0 +1,56 @@
+"""A snapshot: everything that a source knew at one moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from mmon.model.fabric import Arrangement, Fabric
+from mmon.model.finding import Finding
+from mmon.model.routes import Routes
+
+if TYPE_CHECKING:
+    from mmon.model.ports import PortCounters
+
+Part = Literal["fabric", "routes", "counters", "ports", "board"]
+
+
+class Symbol(NamedTuple):
+    name: str
+    address: int
+    """In bytes."""
+
+
+@dataclass(frozen=True)
+class BoardMemory:
+    """The bytes of a LANai board, with the symbols of the program in it."""
+
+    sram: bytes = field(repr=False)
+    registers: bytes = field(repr=False)
+    eeprom: bytes = field(repr=False)
+    control: int
+    symbols: tuple[Symbol, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """Any part may be absent. While the cabling does not change, a source hands out the same `fabric` object."""
+
+    time: float
+    """Seconds since the epoch."""
+    fabric: Fabric | None = None
+    routes: Routes | None = None
+    counters: Mapping[str, int | None] | None = None
+    """An MCP's variables by name; None for one that the image lacks."""
+    ports: "PortCounters | None" = None
+    board: BoardMemory | None = None
+    arrangement: Arrangement | None = None
+    link_rate: float | None = None
+    """The most bytes per second that an MCP's interfaces can carry."""
+    resets: int = 0
+    """Goes up whenever the source knows that its counters started again from 0."""
+    stale: frozenset[Part] = frozenset()
+    """The parts that could not be read this time, and are carried over from before."""
+    no_map: str = ""
+    """Why `fabric` is absent or stale, in a sentence for the user."""
+    problems: tuple[Finding, ...] = ()
+    """What went wrong in the reading itself, such as an incomplete scan or a line that was not understood."""

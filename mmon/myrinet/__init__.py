@@ -1,0 +1,1 @@
+"""Myricom's GM map and route files."""

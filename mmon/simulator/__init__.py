@@ -1,0 +1,1 @@
+"""A simulated Myrinet that writes into a board's memory."""

@@ -1,0 +1,1 @@
+"""Everything that yields snapshots, and opening any of it by content."""

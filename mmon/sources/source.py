@@ -1,0 +1,116 @@
+"""What every source can do, and the further abilities that some have."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, runtime_checkable
+
+from mmon.files.errors import MmonError
+from mmon.files.progress import Progress
+from mmon.model.snapshot import Snapshot
+
+FaultKind = Literal["unplug", "replug", "noisy", "blocked", "off"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The options that go with a source. They mirror the command line's."""
+
+    with_files: tuple[str, ...] = ()
+    interval: float | None = None
+    node_name_map: str | None = None
+    fabric: str | None = None
+    faults: tuple[str, ...] = ()
+    after: float = 10.0
+    board: str | None = None
+    via: str | None = None
+    sysfs: str | None = None
+
+
+@dataclass(frozen=True)
+class Description:
+    kind: str
+    """`mcp`, `dump`, `map`, `counters`, `routes`, `subnet` or `adapters`."""
+    format: str
+    title: str
+    """Short, for a title bar. It says so where the source is simulated."""
+    facts: tuple[tuple[str, str | int], ...] = ()
+    """What else `mmon info` should say, by JSON key."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a sample must bring up to date, beyond the counters. A source may always do more."""
+
+    fabric: bool = True
+    routes: bool = False
+    progress: Progress = field(default_factory=Progress)
+
+
+class Source(Protocol):
+    """Used by one thread at a time."""
+
+    @property
+    def description(self) -> Description: ...
+
+    @property
+    def recorded(self) -> tuple[Snapshot, ...]:
+        """Every snapshot of a frozen source, oldest first. Empty for a live one."""
+
+    def sample(self, request: Request) -> Snapshot:
+        """The state now. Once a source has given one, a failure gives stale parts rather than an error."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class Simulated(Protocol):
+    def advance(self, seconds: float) -> None: ...
+
+    def plant(self, kind: FaultKind, node: str, port: int | None = None) -> None:
+        """`node` and `port` are as in the latest snapshot's fabric. Raises MmonError if it cannot be done."""
+
+    def planted(self) -> tuple[str, ...]:
+        """A line for each fault in force."""
+
+    def mend(self, index: int) -> None:
+        """Undo one of `planted`. What was unplugged may be off the map, where `plant` cannot name it."""
+
+
+@runtime_checkable
+class Resettable(Protocol):
+    def reset(self, interrupts: bool) -> None:
+        """Reload the MCP, leaving it able to interrupt the host or not."""
+
+
+class MapperSilent(MmonError):
+    """The mapper did not answer the handshake in time."""
+
+
+@runtime_checkable
+class Handshaking(Protocol):
+    def cannot_handshake(self) -> str:
+        """Why the handshake cannot be tried, or nothing if it can."""
+
+    def sample_for_dump(self, handshake: bool, progress: Progress) -> Snapshot:
+        """A sample of the board as it is, with no part carried over. Raises MapperSilent."""
+
+
+@dataclass(frozen=True)
+class FrozenSource:
+    """A file's contents as a source."""
+
+    description: Description
+    recorded: tuple[Snapshot, ...]
+
+    def sample(self, request: Request) -> Snapshot:
+        return self.recorded[-1]
+
+    def close(self) -> None:
+        """It holds nothing open."""
+
+
+def wait(source: Source, seconds: float, progress: Progress) -> None:
+    """Let time pass for a source. A simulator is advanced, so nothing sleeps."""
+    if isinstance(source, Simulated):
+        source.advance(seconds)
+    else:
+        progress.sleep(seconds)

@@ -1,0 +1,1 @@
+"""Our own dump and map files, and exports for other tools."""

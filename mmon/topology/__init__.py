@@ -1,0 +1,1 @@
+"""Algorithms on fabrics: matching, comparing, routing, layout and generated networks."""
