@@ -149,9 +149,7 @@ class Input:
             end = block.rfind("\n", start, start + MAX_LINE + 1)
             if end < 0:
                 line = number + block.count("\n", 0, start)
-                raise self.error(
-                    f"this line is longer than {MAX_LINE >> 10} KB, the most that mmon reads", line
-                )
+                raise self.error(f"this line is longer than {MAX_LINE >> 10} KB, the most that mmon reads", line)
             start = end + 1
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -188,7 +186,7 @@ def _spooled(name: str, pipe: IO[bytes]) -> Input:
         with open(handle, "wb") as spool:
             while size <= MAX_INPUT_BYTES and (block := pipe.read(_BLOCK)):
                 size += spool.write(block)
-        spooled = Input(name, lambda: open(path, "rb"), size)
+        spooled = Input(name, lambda: open(path, "rb"), size)  # noqa: SIM115
     except BaseException:
         os.unlink(path)
         raise

@@ -76,9 +76,7 @@ class Worker(QObject):
     def _start_next(self) -> None:
         if self._running is None and self._waiting:
             self._running = self._waiting.pop(next(iter(self._waiting)))
-            self._thread = threading.Thread(
-                target=self._run, args=(self._running,), name="mmon worker", daemon=True
-            )
+            self._thread = threading.Thread(target=self._run, args=(self._running,), name="mmon worker", daemon=True)
             self._thread.start()
 
     def _run(self, job: _Job) -> None:

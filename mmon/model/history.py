@@ -73,11 +73,7 @@ class History:
             return Reading("reset", value, total=total)
         if seconds <= 0:
             return Reading("first", value, total=total)
-        if (
-            variable.kind == "bytes"
-            and now.link_rate
-            and seconds * now.link_rate >= rise + (1 << variable.bits)
-        ):
+        if variable.kind == "bytes" and now.link_rate and seconds * now.link_rate >= rise + (1 << variable.bits):
             return Reading("ambiguous", value, total=total)
         return Reading("ok", value, rise, rise / seconds, total)
 
@@ -96,9 +92,7 @@ def _was_reset(before: Snapshot, now: Snapshot) -> bool:
         if variable.kind == "level" or old is None or new is None or new >= old:
             continue
         span = 1 << variable.bits
-        most = (
-            seconds * now.link_rate * _RATE_SLACK if variable.kind == "bytes" and now.link_rate else span / 2
-        )
+        most = seconds * now.link_rate * _RATE_SLACK if variable.kind == "bytes" and now.link_rate else span / 2
         if (new - old) % span > most:
             return True
     return False
