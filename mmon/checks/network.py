@@ -1,0 +1,46 @@
+"""Runs every check that a snapshot's parts allow."""
+
+from collections.abc import Sequence
+
+from mmon.checks.mcp import check_mcp
+from mmon.checks.policy import Policy
+from mmon.checks.ports import check_ports
+from mmon.checks.routes import check_routes
+from mmon.model.finding import Finding, worst_first
+from mmon.model.history import History
+from mmon.model.snapshot import Snapshot
+
+
+def check_network(
+    history: History, policy: Policy | None = None, route_findings: Sequence[Finding] | None = None
+) -> list[Finding]:
+    """Worst first. Checking routes is slow, so a caller whose routes have not changed can pass the last result."""
+    snapshot, policy = history.latest, policy or Policy()
+    if snapshot is None:
+        return []
+    findings = [
+        *snapshot.problems,
+        *(check_mcp(history, policy.thresholds) if snapshot.counters is not None else ()),
+        *check_ports(history, policy),
+        *(check_routes(snapshot) if route_findings is None else route_findings),
+    ]
+    return worst_first(dict.fromkeys(findings))
+
+
+def all_clear(history: History) -> str:
+    """What it means that there are no findings: only what the source holds was looked at."""
+    snapshot = history.latest
+    if snapshot is None:
+        return "Nothing has been sampled yet."
+    *most, last = _looked_at(snapshot) or ["file"]
+    text = f"Nothing wrong found in the {', '.join(most)}{' and ' if most else ''}{last}."
+    if snapshot.counters is None and snapshot.ports is None:
+        return f"{text} There are no counters here, so errors on the cables cannot be seen."
+    if history.previous is None:
+        return f"{text} One sample alone cannot show whether a counter is rising."
+    return text
+
+
+def _looked_at(snapshot: Snapshot) -> list[str]:
+    parts = {"counters": snapshot.counters or snapshot.ports, "map": snapshot.fabric, "routes": snapshot.routes}
+    return [name for name, part in parts.items() if part]

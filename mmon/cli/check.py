@@ -1,0 +1,115 @@
+"""`mmon check`: findings about a network, or about a run from its logs."""
+
+import argparse
+import shutil
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from mmon.cli.loading import fabric_of, one_sample, opened, two_samples
+from mmon.cli.options import SOURCE_HELP, add_json, add_source_options, source_options
+from mmon.cli.output import remark, say, say_json, say_table
+from mmon.cli.runs import read_logs
+from mmon.files.errors import MmonError
+from mmon.files.escaping import printable
+from mmon.model.finding import SEVERITIES, Finding
+from mmon.model.units import counted
+from mmon.sources.opening import Target, identify
+from mmon.sources.source import Options
+
+_EVIDENCE_SHOWN = 5
+_VERDICTS = {"good": "ok", "bad": "FAILED", "unknown": "unknown"}
+
+
+def _threshold(text: str) -> tuple[str, int]:
+    name, _, number = text.partition("=")
+    if not (name and number.isascii() and number.isdigit() and len(number) <= 20):
+        raise argparse.ArgumentTypeError(f'"{text}" is not COUNTER=N, as in SymbolErrorCounter=10')
+    return name, int(number)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("sources", nargs="+", metavar="SOURCE|LOG", help=f"{SOURCE_HELP}; or the logs of one run, or their folder")
+    add("--baseline", metavar="MAP", help="a map from a good day; a link that is slower now is degraded")
+    add(
+        "--threshold", type=_threshold, action="append", metavar="COUNTER=N", help="let this counter reach N unremarked"
+    )
+    add("--ignore", action="append", metavar="NODE[/PORT]", help="leave out a node or cable that is known to be bad")
+    add_json(parser)
+    add_source_options(parser)
+
+
+def _check_source(target: Target, options: Options, arguments: argparse.Namespace) -> tuple[list[Finding], str]:
+    from mmon.checks.mcp import judge_rules
+    from mmon.checks.network import all_clear, check_network
+    from mmon.checks.policy import Policy
+    from mmon.topology.compare import compare
+
+    baseline = None
+    if arguments.baseline:
+        with opened(arguments.baseline, Options()) as old:
+            baseline = fabric_of(one_sample(old), old)
+    with opened(target, options) as source:
+        history = two_samples(source, options)
+    assert history.latest
+    policy = Policy(dict(arguments.threshold or ()), tuple(arguments.ignore or ()), baseline)
+    findings = check_network(history, policy)
+    if baseline and history.latest.fabric and (changes := compare(baseline, history.latest.fabric).changes):
+        remark(f"{counted(len(changes), 'change')} since the baseline; `mmon compare` lists them")
+    if history.latest.counters is not None and not arguments.json:
+        say_table((_VERDICTS[verdict.state], verdict.text) for verdict in judge_rules(history))
+        say()
+    return findings, all_clear(history)
+
+
+def _as_json(finding: Finding) -> dict[str, Any]:
+    return {
+        "code": finding.code,
+        "severity": finding.severity,
+        "nodes": list(finding.nodes),
+        "text": finding.text,
+        "fix": finding.fix,
+        "evidence": [evidence._asdict() for evidence in finding.evidence],
+        "echoes": [_as_json(echo) for echo in finding.echoes],
+    }
+
+
+def _say_wrapped(lead: str, text: str) -> None:
+    width = min(max(shutil.get_terminal_size((120, 24)).columns, 60), 120)
+    wrapper = textwrap.TextWrapper(width, lead, " " * len(lead), break_long_words=False, break_on_hyphens=False)
+    for line in wrapper.wrap(printable(text)):
+        say(line)
+
+
+def _say_findings(findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        say(f"{finding.severity}: {finding.code}")
+        _say_wrapped("  ", finding.text)
+        for file, line, text in finding.evidence[:_EVIDENCE_SHOWN]:
+            say(f"    {file}:{line}" + (f": {text.strip()}" if text else ""))
+        if len(finding.evidence) > _EVIDENCE_SHOWN:
+            say(f"    and {counted(len(finding.evidence) - _EVIDENCE_SHOWN, 'more line')}")
+        for echo in finding.echoes:
+            _say_wrapped("  Then: ", echo.text)
+        if finding.fix:
+            _say_wrapped("  What to do: ", finding.fix)
+        say()
+
+
+def run(arguments: argparse.Namespace) -> int:
+    targets, options = [identify(word) for word in arguments.sources], source_options(arguments)
+    if len(targets) == 1 and targets[0].is_source:
+        findings, clear = _check_source(targets[0], options, arguments)
+    elif arguments.baseline or arguments.threshold or arguments.ignore:
+        raise MmonError("--baseline, --threshold and --ignore go with one network, not with logs")
+    else:
+        findings, clear = list(read_logs(targets, options).findings), "Nothing wrong found in this run."
+    counts = {severity: sum(finding.severity == severity for finding in findings) for severity in SEVERITIES}
+    wrong = bool(counts["error"] or counts["warning"])
+    if arguments.json:
+        say_json({"findings": [_as_json(finding) for finding in findings]})
+    else:
+        _say_findings(findings)
+        say(", ".join(counted(count, name) for name, count in counts.items() if count) + "." if wrong else clear)
+    return int(wrong)

@@ -1,0 +1,75 @@
+"""`mmon info`: what a source is and what it holds."""
+
+import argparse
+
+from mmon.cli.loading import one_sample, opened, remark_problems
+from mmon.cli.options import add_json, add_source, source_options
+from mmon.cli.output import say, say_json, say_table
+from mmon.cli.runs import read_logs
+from mmon.model.fabric import Fabric
+from mmon.model.snapshot import Snapshot
+from mmon.sources.opening import identify
+
+Facts = dict[str, str | int]
+_ORIGINS = {"mcp": "from the MCP's memory", "file": "from a file", "live": "from the switches", "computed": "computed"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    add_json(parser)
+
+
+def _fabric_facts(fabric: Fabric) -> Facts:
+    facts: Facts = {"network": fabric.network, "switches": len(fabric.switches)}
+    if fabric.network == "infiniband":
+        facts["hosts"] = len({node.host or node.id for node in fabric.hosts})
+        facts["host_adapters"] = len(fabric.hosts)
+    else:
+        facts["hosts"] = len(fabric.hosts)
+    for kind, key in (("router", "routers"), ("aggregator", "aggregation_nodes")):
+        if count := sum(node.kind == kind for node in fabric.nodes):
+            facts[key] = count
+    facts["links"] = len(fabric.links)
+    if fabric.own:
+        facts["seen_from"] = fabric.by_id[fabric.own].title
+    return facts
+
+
+def _snapshot_facts(snapshot: Snapshot) -> Facts:
+    facts: Facts = {}
+    if snapshot.board:
+        facts["symbols"] = len(snapshot.board.symbols)
+    if snapshot.fabric:
+        facts |= _fabric_facts(snapshot.fabric)
+    elif snapshot.no_map:
+        facts["no_map"] = snapshot.no_map
+    if snapshot.routes:
+        facts["routes"] = _ORIGINS[snapshot.routes.origin]
+    if snapshot.ports:
+        facts["ports_with_counters"] = len(snapshot.ports.ends)
+    return facts
+
+
+def run(arguments: argparse.Namespace) -> int:
+    target, options = identify(arguments.source), source_options(arguments)
+    facts: Facts
+    summary: tuple[str, ...] = ()
+    if target.is_log:
+        logs = read_logs([target], options)
+        facts, summary = {"kind": logs.kind, "format": logs.format, **dict(logs.facts)}, logs.summary
+    else:
+        with opened(target, options) as source:
+            snapshot, about = one_sample(source), source.description
+        remark_problems(snapshot)
+        facts = {"kind": about.kind, "format": about.format, "title": about.title}
+        facts |= _snapshot_facts(snapshot) | dict(about.facts)
+    if arguments.json:
+        say_json(facts)
+        return 0
+    say_table(
+        (key.replace("_", " ").capitalize(), f"{value:,}" if isinstance(value, int) else value)
+        for key, value in facts.items()
+    )
+    for line in ("", *summary) if summary else ():
+        say(line)
+    return 0

@@ -1,0 +1,85 @@
+"""Picks the command, runs it, and turns every way that it can end into an exit status."""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+
+from mmon.cli.options import Parser
+from mmon.cli.output import remark
+from mmon.files.errors import MmonError, reason
+
+COMMANDS = {
+    "info": "say what a source is and what it holds",
+    "counters": "print counters with their rates",
+    "eval": "print the values of debug expressions",
+    "map": "list the map, or save or export it",
+    "compare": "list the changes between two maps",
+    "route": "trace the route between two hosts",
+    "routes": "write deadlock-free routes for all pairs of hosts",
+    "dump": "save everything that a source shows in one file",
+    "check": "find what is wrong with a network, or with a run from its logs",
+    "sim": "run the simulator on a board file until interrupted",
+}
+FAILED = 2
+
+
+def parser_for(command: str) -> Parser:
+    """`window` is what runs when no command is named."""
+    if command in COMMANDS:
+        parser = Parser(prog=f"mmon {command}", description=f"{COMMANDS[command].capitalize()}.")
+    else:
+        listing = "\n".join(f"  {name:<10}{summary}" for name, summary in COMMANDS.items())
+        parser = Parser(
+            prog="mmon",
+            usage="mmon [SOURCE ...] [options]\n       mmon COMMAND ...",
+            description="A monitor for Myrinet and InfiniBand networks. Try `mmon demo`.",
+            epilog=f"commands (each has its own --help):\n{listing}",
+        )
+    module = import_module(f"mmon.cli.{command}")
+    module.add_arguments(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def _run(words: list[str]) -> int:
+    command = words.pop(0) if words and words[0] in COMMANDS else "window"
+    try:
+        arguments = parser_for(command).parse(words)
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    return int(arguments.run(arguments))
+
+
+def _discard_output() -> None:
+    """Python flushes standard output again as it exits, and would complain a second time."""
+    with suppress(OSError, ValueError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    # NumPy's BLAS would reserve memory and start a thread for every core, and mmon has no use for them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        status = _run(list(sys.argv[1:] if words is None else words))
+        if sys.stdout:
+            sys.stdout.flush()
+        return status
+    except MmonError as error:
+        remark(str(error))
+    except MemoryError:
+        remark("out of memory")
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        _discard_output()
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        remark(f"{error.filename}: {reason(error)}" if error.filename else reason(error))
+        _discard_output()
+    return FAILED

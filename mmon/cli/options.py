@@ -1,0 +1,107 @@
+"""The argument parser, and the options that several commands share."""
+
+import argparse
+import math
+import sys
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from mmon.files.escaping import printable
+
+if TYPE_CHECKING:
+    from mmon.sources.source import Options
+
+SOURCE_HELP = "a file (- for standard input), or demo, ib (the live subnet) or hca (this machine's adapters)"
+_LONGEST_TIME = 366 * 24 * 3600
+
+
+class Parser(argparse.ArgumentParser):
+    """Options may stand anywhere among the other words, and are never abbreviated."""
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **settings)
+
+    def parse(self, words: list[str]) -> argparse.Namespace:
+        if "--" in words:
+            return self.parse_args(words)
+        joined: list[str] = []
+        remaining = iter(words)
+        for word in remaining:
+            # The value of an X option may start with a dash: `-geometry -0+0`, `-fn -*-fixed-*`.
+            x_option = len(word) > 2 and word[1] != "-" and word in self._option_string_actions
+            value = next(remaining, None) if x_option else None
+            joined.append(word if value is None else f"{word}={value}")
+        return self.parse_intermixed_args(joined)
+
+    def _get_option_tuples(self, option_string: str) -> list[Any]:
+        # argparse abbreviates single-dash options whatever allow_abbrev says. `-oFILE` is no abbreviation.
+        return [found for found in super()._get_option_tuples(option_string) if len(found[1]) == 2]
+
+    def error(self, message: str) -> NoReturn:
+        print(f"{self.prog}: {printable(message)}\nSee `{self.prog} --help`.", file=sys.stderr)
+        raise SystemExit(2)
+
+
+def seconds(text: str) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= _LONGEST_TIME:
+        raise argparse.ArgumentTypeError(f'"{text}" is not a number of seconds from 0 to a year')
+    return value
+
+
+def _interval(text: str) -> float:
+    if (value := seconds(text)) < 0.001:
+        raise argparse.ArgumentTypeError("two samples must be at least 0.001 seconds apart")
+    return value
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def add_source(parser: argparse.ArgumentParser, name: str = "source") -> None:
+    parser.add_argument(name, metavar=name.upper(), help=SOURCE_HELP)
+    add_source_options(parser)
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("options for the source").add_argument
+    add(
+        "--with",
+        dest="with_files",
+        action="append",
+        metavar="FILE",
+        help="routes or port counters that belong to it; a second file of counters is a later sample",
+    )
+    add("--interval", type=_interval, metavar="SECONDS", help="time between two samples or two counter files")
+    add("--node-name-map", metavar="FILE", help="infiniband-diags' file of GUIDs and names")
+    add("--fabric", metavar="MAP|clos:HOSTS", help="the network that a simulated MCP sits on")
+    add(
+        "--fault",
+        dest="faults",
+        action="append",
+        metavar="KIND=NODE[/PORT][@SECONDS]",
+        help="plant a fault in the simulator: unplug, replug, noisy, blocked or off",
+    )
+    add("--after", type=seconds, default=10.0, metavar="SECONDS", help="simulated time before sampling (default 10)")
+    add("--board", metavar="FILE", help="read this mapped board instead of simulating one")
+    add("--via", metavar="COMMAND", help="put this before each InfiniBand tool, such as 'sudo -n' or 'ssh admin1'")
+    add("--sysfs", metavar="DIR", help="for hca, instead of /sys/class/infiniband")
+
+
+def source_options(arguments: argparse.Namespace) -> "Options":
+    from mmon.sources.source import Options
+
+    return Options(
+        with_files=tuple(arguments.with_files or ()),
+        interval=arguments.interval,
+        node_name_map=arguments.node_name_map,
+        fabric=arguments.fabric,
+        faults=tuple(arguments.faults or ()),
+        after=arguments.after,
+        board=arguments.board,
+        via=arguments.via,
+        sysfs=arguments.sysfs,
+    )

@@ -1,0 +1,140 @@
+"""Recognises what a word or file is, by content, and opens it."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from importlib import import_module
+from typing import Any
+
+from mmon.files.errors import MmonError, ReadError
+from mmon.files.reading import Input, open_input
+from mmon.sources.source import Options, Source
+
+WHAT_OPENS = """mmon opens:
+  - LANai programs: mcp.dat and COFF executables
+  - its own dumps and maps (not the files of ldump or of Myricom's mmon)
+  - GM .map and .routes files
+  - output of ibnetdiscover, iblinkinfo, ibqueryerrors, perfquery, dump_fts and ibroute, and opensm's dumps
+  - logs of libfabric, Mercury, Margo and MacMPI, and MPE CLOG2 traces"""
+
+
+def _late(path: str) -> Callable[..., Any]:
+    def call(*arguments: Any) -> Any:
+        module, name = path.split(":")
+        try:
+            function = getattr(import_module(f"mmon.{module}"), name)
+        except (ModuleNotFoundError, AttributeError):
+            if name.startswith("is_"):
+                return False
+            raise
+        return function(*arguments)
+
+    return call
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    recognise: Callable[[Input], bool]
+    open: Callable[[Input, Options], Source]
+    options: frozenset[str]
+    """The fields of Options that it has a use for."""
+
+
+@dataclass(frozen=True)
+class Word:
+    title: str
+    open: Callable[[Options], Source]
+    options: frozenset[str]
+
+
+_ALWAYS = frozenset({"interval", "after"})
+_BOARD = frozenset({"fabric", "faults", "board"})
+_ATTACHED = frozenset({"with_files", "node_name_map"})
+_FLAGS = {"with_files": "--with", "faults": "--fault"}
+
+FORMATS = (
+    Format("a dump", _late("storage.dump:is_dump"), _late("sources.dumps:open_dump"), _ATTACHED),
+    Format("an MCP image", _late("lanai.image:is_image"), _late("sources.images:open_image"), _BOARD),
+    Format("a map", _late("storage.mmonmap:is_mmonmap"), _late("sources.maps:open_mmonmap"), _ATTACHED),
+    Format(
+        "an InfiniBand file",
+        _late("infiniband.formats:is_infiniband"),
+        _late("sources.infiniband_files:open_infiniband"),
+        _ATTACHED,
+    ),
+    Format(
+        "a GM route file", _late("myrinet.route_file:is_gm_routes"), _late("sources.maps:open_gm_routes"), frozenset()
+    ),
+    Format(
+        "a GM map", _late("myrinet.map_file:is_gm_map"), _late("sources.maps:open_gm_map"), frozenset({"with_files"})
+    ),
+)
+WORDS = {
+    "demo": Word("the demo", _late("sources.images:open_demo"), _BOARD),
+    "ib": Word("the live subnet", _late("sources.subnet:open_subnet"), frozenset({"via", "node_name_map"})),
+    "hca": Word("this machine's adapters", _late("sources.adapters:open_adapters"), frozenset({"sysfs"})),
+}
+is_log = _late("logs.formats:is_log")
+
+
+@dataclass(frozen=True)
+class Target:
+    """What the user named, recognised but not yet read. Standard input cannot be recognised twice."""
+
+    word: str
+    input: Input | None = None
+    format: Format | None = None
+
+    @property
+    def is_source(self) -> bool:
+        return self.format is not None or self.word in WORDS
+
+    @property
+    def is_log(self) -> bool:
+        """A folder counts as the logs of one run."""
+        return not self.is_source and (self.input is None or bool(is_log(self.input)))
+
+    @property
+    def may_be_log(self) -> bool:
+        """Any text may be: a job's output need not hold one line from a library."""
+        return self.is_log or (not self.is_source and self.input is not None and "\0" not in self.input.head_text)
+
+    def refusal(self) -> ReadError:
+        """Why it cannot be opened as a source."""
+        if self.input is None:
+            return ReadError(self.word, "is a folder; `mmon check` reads a folder of logs")
+        if not self.input.head_text.strip():
+            return self.input.error("is empty")
+        if self.is_log:
+            return self.input.error("is a log, and holds no network; `mmon check` explains it")
+        return self.input.error(f"is not a kind of file that mmon knows. {WHAT_OPENS}")
+
+
+def identify(word: str) -> Target:
+    if word in WORDS or os.path.isdir(word):
+        return Target(word)
+    file = open_input(word)
+    return Target(word, file, next((format for format in FORMATS if format.recognise(file)), None))
+
+
+def refuse_unused(options: Options, usable: frozenset[str], title: str) -> None:
+    """An option that would be ignored is an error, since its user believes that it took effect."""
+    for name in (field.name for field in fields(options)):
+        if getattr(options, name) and name not in usable | _ALWAYS:
+            raise MmonError(f"{_FLAGS.get(name, '--' + name.replace('_', '-'))} does not go with {title}")
+
+
+def open_target(target: Target, options: Options) -> Source:
+    if word := WORDS.get(target.word):
+        refuse_unused(options, word.options, word.title)
+        return word.open(options)
+    if target.input is None or target.format is None:
+        raise target.refusal()
+    refuse_unused(options, target.format.options, f"{target.format.title} ({target.input.name})")
+    return target.format.open(target.input, options)
+
+
+def open_source(word: str | os.PathLike[str], options: Options | None = None, progress: object = None) -> Source:
+    """Open a file by its content, or `demo`, `ib` or `hca`. The caller closes it."""
+    return open_target(identify(os.fspath(word)), options or Options())
