@@ -1,12 +1,18 @@
 """Routes, and tracing them through a fabric."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Protocol
 
 from mmon.model.fabric import End, Fabric, LinkKey
 
 Origin = Literal["mcp", "file", "live", "computed"]
+ORIGIN_WORDS: Mapping[Origin, str] = {
+    "mcp": "from the MCP's memory",
+    "file": "from a file",
+    "live": "from the live subnet",
+    "computed": "computed by mmon",
+}
 
 
 class Hop(NamedTuple):
@@ -15,6 +21,15 @@ class Hop(NamedTuple):
     node: str
     entry: int
     exit: int
+
+    @property
+    def delta(self) -> int:
+        return self.exit - self.entry
+
+    @property
+    def route_byte(self) -> int:
+        """The delta as a Myrinet packet carries it."""
+        return 0x80 | (self.delta & 0x3F)
 
 
 @dataclass(frozen=True)
@@ -83,6 +98,18 @@ def walk(
     return ending()
 
 
+def follow_deltas(fabric: Fabric, source: str, destination: str, origin: Origin, deltas: Sequence[int]) -> Trace:
+    def choose_exit(entry: End, crossed: int) -> int | str:
+        if crossed < len(deltas):
+            return entry.port + deltas[crossed]
+        return f"the route runs out inside {fabric.by_id[entry.node].title}"
+
+    trace = walk(fabric, source, destination, origin, choose_exit)
+    if trace.complete and source != destination and len(trace.hops) < len(deltas):
+        return replace(trace, problem="the route arrives with deltas left over, so the host drops the packet")
+    return trace
+
+
 @dataclass(frozen=True, eq=False)
 class DeltaRoutes:
     """Myrinet source routes: at each switch, exit port = entry port + delta."""
@@ -91,23 +118,24 @@ class DeltaRoutes:
     deltas: Mapping[str, Mapping[str, Sequence[int]]]
     """By source id, then destination id."""
     origin: Origin
+    alternatives: Mapping[str, Sequence[tuple[str, Sequence[int]]]] = field(default_factory=dict)
+    """By source id, the destination and deltas of each route after the first for its pair."""
+    absent: Mapping[str, End | None] = field(default_factory=dict)
+    """By name, the hosts that have routes but are not in the fabric, each with the empty port that they lead to."""
+    file: str = ""
+    lines: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    """By source id, the line in `file` of each route of `routes_from`."""
 
     def knows(self, source: str) -> bool:
         return source in self.deltas
+
+    def routes_from(self, source: str) -> list[tuple[str, Sequence[int]]]:
+        """The destination and deltas of every route, the alternatives last."""
+        return [*self.deltas[source].items(), *self.alternatives.get(source, ())]
 
     def trace(self, source: str, destination: str) -> Trace:
         deltas = self.deltas.get(source, {}).get(destination)
         if deltas is None:
             problem = "" if source == destination else "the route table has no entry for this pair"
             return Trace(source, destination, self.origin, problem=problem)
-
-        def choose_exit(entry: End, crossed: int) -> int | str:
-            if crossed < len(deltas):
-                return entry.port + deltas[crossed]
-            return f"the route runs out inside {self.fabric.by_id[entry.node].title}"
-
-        trace = walk(self.fabric, source, destination, self.origin, choose_exit)
-        if trace.complete and source != destination and len(trace.hops) < len(deltas):
-            problem = "the route arrives with deltas left over, so the host drops the packet"
-            return Trace(source, destination, self.origin, trace.hops, trace.links, problem)
-        return trace
+        return follow_deltas(self.fabric, source, destination, self.origin, deltas)

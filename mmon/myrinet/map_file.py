@@ -1,0 +1,257 @@
+"""Reads the map files of Myricom's GM."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mmon.files.errors import located
+from mmon.files.limits import MAX_NODES
+from mmon.files.reading import Input
+from mmon.model.fabric import Arrangement, End, Fabric, Kind, Link, Node
+from mmon.model.finding import Evidence, Finding
+from mmon.model.units import counted
+from mmon.myrinet.tokens import COMMENT, INTEGER, Tokens, c_integer, is_quoted, shown
+
+MAX_PORTS = 32
+KINDS: dict[str, Kind] = {"s": "switch", "h": "host"}
+NUMBER_ATTRIBUTES = ("number", "gmId", "hostType", "meshX", "meshY", "meshZ")
+_ATTRIBUTES = ("address", "label", *NUMBER_ATTRIBUTES)
+_MOST_ATTRIBUTES = 32
+_ADDRESS = re.compile(r"(?:0x)?([0-9a-f]{12})")
+_RECORD = re.compile(
+    rf'^[ \t]*+(?:{INTEGER}\s++){{0,2}}[sh]\s++(?:[^\s"]++|"[^"\n]*+")\s*+"[^"\n]*+"\s*+(?:[-+]?[0-9]|\Z)', re.MULTILINE
+)
+
+
+class GmMap(NamedTuple):
+    fabric: Fabric
+    arrangement: Arrangement
+    """The `label` attributes."""
+    problems: tuple[Finding, ...]
+    """Signs that the file was cut between two records, which the grammar alone cannot tell."""
+
+
+def is_gm_map(input: Input) -> bool:
+    return bool(_RECORD.search(COMMENT.sub("", input.head_text)))
+
+
+def read_gm_map(input: Input) -> GmMap:
+    return _Reader(input).read()
+
+
+@dataclass(slots=True)
+class _Draft:
+    name: str
+    kind: Kind
+    type: str
+    line: int
+    has_record: bool = False
+    attributes: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f'{self.kind} "{self.name}"'
+
+
+def _names_node(words: list[str]) -> bool:
+    """`kind type "name"`."""
+    return words[0] in KINDS and is_quoted(words[2])
+
+
+def _starts_link(words: list[str]) -> bool:
+    return _names_node(words[1:]) and c_integer(words[0]) is not None
+
+
+class _Reader:
+    def __init__(self, input: Input) -> None:
+        self._input = input
+        self._tokens = Tokens(input)
+        self._drafts: dict[str, _Draft] = {}
+        self._links: list[Link] = []
+        self._cabled: dict[End, tuple[End, int]] = {}
+
+    def read(self) -> GmMap:
+        promised = self._skip_to_first_record()
+        while self._tokens.ahead(1)[0]:
+            self._record()
+        fabric = Fabric(tuple(map(self._finished, self._drafts.values())), tuple(self._links))
+        labels = {name: label for name, draft in self._drafts.items() if (label := draft.attributes.get("label"))}
+        return GmMap(fabric, Arrangement(labels), self._doubts(fabric, promised))
+
+    def _skip_to_first_record(self) -> tuple[int, int] | None:
+        """Pass any banner, and give the counts of hosts and switches if the file has them."""
+        tokens = self._tokens
+        while (words := tokens.ahead(5))[0]:
+            if _names_node(words):
+                return None
+            hosts, switches = c_integer(words[0]), c_integer(words[1])
+            # A record without its first line also begins with two numbers, but the second shares a line with a peer.
+            if hosts is not None and switches is not None and _names_node(words[2:]):
+                if tokens.line(0) == tokens.line(1) or tokens.line(1) != tokens.line(2):
+                    tokens.skip(2)
+                    return hosts, switches
+            elif _starts_link(words) and tokens.line(0) == tokens.line(1):
+                cause = "this link belongs to no node: the start of the file is missing or damaged"
+                raise self._input.error(cause, tokens.line())
+            tokens.skip()
+        raise self._input.error('holds no node; a GM map has records that begin like `s - "s0"`')
+
+    def _record(self) -> None:
+        tokens = self._tokens
+        words, line = tokens.ahead(4), tokens.line()
+        if not all(words):
+            raise self._input.error("the file stops short in the middle of a record; copy it again", line)
+        if not _names_node(words):
+            raise self._input.error(f'expected a node such as `s - "s0"`, not {shown(" ".join(words[:3]))}', line)
+        node = self._node(words, line)
+        node.has_record = True
+        count = c_integer(words[3])
+        if count is None or count < 0:
+            raise self._input.error(f"expected the number of links of {node}, not {shown(words[3])}", tokens.line(3))
+        tokens.skip(4)
+        for found in range(count):
+            words = tokens.ahead(5)
+            if not all(words) or words[0] in KINDS or words[0] in _ATTRIBUTES:
+                ending = "" if all(words) else "; the file stops short"
+                raise self._input.error(f"{node} lists {counted(count, 'link')} but {found} follow{ending}", line)
+            self._link(node, words)
+        found = count
+        while _starts_link(tokens.ahead(5)):
+            tokens.skip(5)
+            found += 1
+        if found > count:
+            cause = f"{node} lists {counted(count, 'link')} but {found} follow; correct the count"
+            raise self._input.error(cause, line)
+        while (key := tokens.ahead(1)[0]) and key not in KINDS:
+            self._attribute(node)
+
+    def _node(self, words: list[str], line: int) -> _Draft:
+        kind, name = KINDS[words[0]], words[2][1:-1]
+        node = self._drafts.get(name)
+        if node is None:
+            if len(self._drafts) == MAX_NODES:
+                raise self._input.error(f"has more than {MAX_NODES:,} nodes, the most that mmon reads", line)
+            if not name:
+                raise self._input.error(f"this {kind} has an empty name", line)
+            node = self._drafts[name] = _Draft(name, kind, "-", line)
+        if node.kind != kind:
+            cause = f'{kind} "{name}" has the name of the {node.kind} on line {node.line}; rename one of them'
+            raise self._input.error(cause, line)
+        if node.type == "-":
+            node.type = words[1].strip('"')
+        return node
+
+    def _link(self, node: _Draft, words: list[str]) -> None:
+        line = self._tokens.line()
+        if not _names_node(words[1:]):
+            cause = f'expected a link of {node} such as `1 h - "ash" 0`, not {shown(" ".join(words))}'
+            raise self._input.error(cause, line)
+        near, far = self._end(node, words[0], line), self._end(self._node(words[1:], line), words[4], line)
+        self._tokens.skip(5)
+        for end, other in ((near, far), (far, near)):
+            known, known_line = self._cabled.get(end, (other, line))
+            if known != other:
+                raise self._input.error(
+                    f"the two ends of a link disagree: {_spelt(end)} leads to {_spelt(other)} here, "
+                    f"but to {_spelt(known)} on line {known_line}",
+                    line,
+                )
+        if near not in self._cabled:
+            self._cabled[near], self._cabled[far] = (far, line), (near, line)
+            self._links.append(Link(near, far))
+
+    def _end(self, node: _Draft, word: str, line: int) -> End:
+        port = c_integer(word)
+        if port is None:
+            raise self._input.error(f"expected a port of {node}, not {shown(word)}", line)
+        if node.kind == "host" and port != 0:
+            raise self._input.error(f"{node} is cabled on port {port}, but a host has only port 0", line)
+        if not 0 <= port < MAX_PORTS:
+            raise self._input.error(f"{node} is cabled on port {port}, but ports run from 0 to {MAX_PORTS - 1}", line)
+        return End(node.name, port)
+
+    def _attribute(self, node: _Draft) -> None:
+        tokens = self._tokens
+        words, line = tokens.ahead(5), tokens.line()
+        key, value = words[:2]
+        if not value and not tokens.ends_in_newline and any(known.startswith(key) for known in _ATTRIBUTES):
+            raise self._input.error(f"the file stops short in an attribute of {node}; copy it again", line)
+        if c_integer(key) is not None or key.startswith('"'):
+            cause = f"expected an attribute of {node} or the next node, not {shown(' '.join(words).strip())}"
+            raise self._input.error(f"{cause}; is its count of links too low?", line)
+        if key in _ATTRIBUTES:
+            value = self._checked(node, key, value, line)
+            if node.attributes.setdefault(key, value) != value:
+                raise self._input.error(f"{node} is given a second, different {key}", line)
+            tokens.skip(2)
+            return
+        tokens.skip()
+        if key.isidentifier() and (is_quoted(value) or c_integer(value) is not None):
+            if len(node.attributes) < _MOST_ATTRIBUTES:
+                node.attributes[key] = value.strip('"')
+            tokens.skip()
+        # GM passes over attributes that it does not know, and that covers a prompt or a signature at the end too.
+        while (words := tokens.ahead(4))[0] and tokens.line() == line:
+            if _names_node(words) or words[0] in _ATTRIBUTES:
+                break
+            tokens.skip()
+
+    def _checked(self, node: _Draft, key: str, value: str, line: int) -> str:
+        if key == "address":
+            if digits := _ADDRESS.fullmatch(value.lower().replace(":", "")):
+                return digits[1]
+            wanted = "12 hex digits"
+        elif is_quoted(value):
+            return value[1:-1]
+        elif value and value not in KINDS and not value.startswith('"'):
+            return value
+        else:
+            wanted = "text in quotes" if key == "label" else "a number"
+        raise self._input.error(f"the {key} of {node} should be {wanted}, not {shown(value)}", line)
+
+    def _finished(self, draft: _Draft) -> Node:
+        address = draft.attributes.get("address")
+        details = [(key, value) for key, value in draft.attributes.items() if key not in ("address", "label")]
+        ports = (c_integer(draft.type) or 0) if draft.kind == "switch" else 0
+        if not 0 < ports <= MAX_PORTS or any((draft.name, port) in self._cabled for port in range(ports, MAX_PORTS)):
+            ports = 0
+            if draft.type not in ("-", ""):
+                details.insert(0, ("type", draft.type))
+        return Node(
+            draft.name,
+            draft.name,
+            draft.kind,
+            address=int(address, 16) if address else None,
+            port_count=ports,
+            details=tuple(details),
+        )
+
+    def _doubts(self, fabric: Fabric, promised: tuple[int, int] | None) -> tuple[Finding, ...]:
+        hosts, switches = len(fabric.hosts), len(fabric.switches)
+        undescribed = [draft for draft in self._drafts.values() if draft.kind == "switch" and not draft.has_record]
+        too_few = promised is not None and (promised[0] > hosts or promised[1] > switches)
+        signs = []
+        if promised and too_few:
+            signs.append(
+                f"its first line counts {counted(promised[0], 'host')} and {counted(promised[1], 'switch', 'switches')}"
+                f", but it holds {hosts:,} and {switches:,}"
+            )
+        if undescribed:
+            more = f" or {len(undescribed) - 1:,} more" if len(undescribed) > 1 else ""
+            signs.append(f"it has no record for {undescribed[0]}{more}")
+        if not signs:
+            return ()
+        # Either sign alone is legal. Together they are what a cut between two records leaves.
+        line = self._tokens.line()
+        return (
+            Finding(
+                "scan-incomplete",
+                "warning" if too_few and undescribed else "note",
+                located(self._input.name, f"the map may be cut short: {', and '.join(signs)}", line),
+                "If nodes are missing, copy the file again.",
+                evidence=(Evidence(self._input.name, line),),
+            ),
+        )
+
+
+def _spelt(end: End) -> str:
+    return f'"{end.node}" port {end.port}'

@@ -1,0 +1,188 @@
+"""Reads and writes the route files of Myricom's GM, and lays their routes on a map."""
+
+import re
+from array import array
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from mmon.files.errors import ReadError
+from mmon.files.limits import MAX_NODES
+from mmon.files.reading import Input
+from mmon.model.fabric import End, Fabric
+from mmon.model.routes import DeltaRoutes, follow_deltas
+from mmon.model.units import counted
+from mmon.myrinet.tokens import COMMENT, INTEGER, c_integer, shown
+
+Deltas = tuple[int, ...]
+_SOURCE = re.compile(rf"\(\s*+({INTEGER})\s++({INTEGER})\s*+\)\s*")
+_FIRST_SOURCE = re.compile(rf'^[ \t]*+(?:{INTEGER}\s++){{0,2}}"[^"\n]*+"\s*+{_SOURCE.pattern}', re.MULTILINE)
+_COUNTS = re.compile(rf"^[ \t]*+({INTEGER})\s++({INTEGER})\s*+\Z", re.MULTILINE)
+_ENTRY = re.compile(r'"([^"\n]*+)"([^"]*+)')
+_LIKE_ROUTE = re.compile(r'^[ \t]*+"[^"\n]*+"[ \t]*+[-0-9]', re.MULTILINE)
+_PROSE = re.compile(r"\n[ \t]*+(?![-+0-9,(]*+[ \t]*+(?:\n|\Z)(?<!--\n)(?<!-- \n))(?!-?[0-9]++,)[^\s]")
+# The most that six bits of a route byte hold.
+_DELTAS = range(-32, 32)
+_MOST_CARRIED = 1 << 20
+
+
+@dataclass(slots=True)
+class SourceRoutes:
+    """One source's part of a route file."""
+
+    line: int
+    promised: tuple[int, int]
+    destinations: list[str] = field(default_factory=list)
+    deltas: list[Deltas] = field(default_factory=list)
+    lines: "array[int]" = field(default_factory=lambda: array("I"))
+
+
+@dataclass(frozen=True)
+class RouteFile:
+    name: str
+    sources: Mapping[str, SourceRoutes]
+
+    @property
+    def route_count(self) -> int:
+        return sum(len(routes.deltas) for routes in self.sources.values())
+
+
+def is_gm_routes(input: Input) -> bool:
+    return bool(_FIRST_SOURCE.search(COMMENT.sub("", input.head_text)))
+
+
+def read_gm_routes(input: Input) -> RouteFile:
+    hosts, entries = _entries(input)
+    sources: dict[str, SourceRoutes] = {}
+    names: dict[str, str] = {}
+    routes = None
+    for line, name, rest in entries:
+        name = names.setdefault(name, name)
+        if len(names) > MAX_NODES:
+            raise input.error(f"has more than {MAX_NODES:,} hosts, the most that mmon reads", line)
+        if routes is not None and (deltas := _deltas(rest)) is not None:
+            routes.destinations.append(name)
+            routes.deltas.append(deltas)
+            routes.lines.append(line)
+        elif counts := _SOURCE.fullmatch(rest.lstrip()):
+            if name in sources:
+                raise input.error(f'"{name}" already has its routes on line {sources[name].line}', line)
+            routes = sources[name] = SourceRoutes(line, (c_integer(counts[1]) or 0, c_integer(counts[2]) or 0))
+        else:
+            wanted = f"deltas from {_DELTAS[0]} to {_DELTAS[-1]} with commas between, or a source's counts like `(2 4)`"
+            raise input.error(f'after "{name}" expected {wanted}, not {shown(rest.strip())}', line)
+    for name, routes in sources.items():
+        _check_counts(input, name, routes)
+    if routes is not None and len(sources) < hosts:
+        cause = f"the file stops short: it is for {hosts:,} hosts, but has routes from {len(sources):,}; copy it again"
+        raise input.error(cause, routes.lines[-1] if routes.lines else routes.line)
+    return RouteFile(input.name, sources)
+
+
+def _check_counts(input: Input, name: str, routes: SourceRoutes) -> None:
+    count, size = routes.promised
+    if count != len(routes.deltas):
+        cause = f'"{name}" lists {counted(count, "route")} but {len(routes.deltas):,} follow'
+        raise input.error(f"{cause}; the file is cut short or damaged", routes.line)
+    if size != (found := count + sum(map(len, routes.deltas))):
+        cause = f'the routes from "{name}" should hold {counted(size - count, "delta")} but hold {found - count:,}'
+        raise input.error(f"{cause}; the file is cut short, or a route was edited and this count was not", routes.line)
+
+
+@lru_cache(maxsize=1 << 16)
+def _deltas(text: str) -> Deltas | None:
+    if not text.strip():
+        return ()
+    numbers = [c_integer(word.strip()) for word in text.split(",")]
+    deltas = tuple(number for number in numbers if number is not None and number in _DELTAS)
+    return deltas if len(deltas) == len(numbers) else None
+
+
+def _entries(input: Input) -> tuple[int, Iterator[tuple[int, str, str]]]:
+    """The number of hosts at the top, and the line of each quoted name, the name, and the text up to the next."""
+    head = COMMENT.sub("", input.head_text)
+    first = _FIRST_SOURCE.search(head)
+    if first is None:
+        raise input.error('holds no routes; in a GM route file each source begins like `"ash" (2 4)`')
+    start = head.index('"', first.start())
+    counts = _COUNTS.search(head, max(0, start - 4096), start)
+    if counts is None or _LIKE_ROUTE.search(head, 0, start):
+        cause = "the start of the file is missing or damaged: the counts of hosts and of routes per pair come first"
+        raise input.error(cause, head.count("\n", 0, start) + 1)
+    return c_integer(counts[1]) or 0, _entries_from(input, start)
+
+
+def _entries_from(input: Input, start: int) -> Iterator[tuple[int, str, str]]:
+    line, carried = 1, ""
+    for _, block in input.blocks():
+        text = carried + COMMENT.sub("", block)
+        line += text.count("\n", 0, start)
+        position, start = min(start, len(text)), max(0, start - len(text))
+        while (entry := _ENTRY.match(text, position)) and entry.end() < len(text):
+            name, rest = entry.groups()
+            yield line, name, rest
+            line += rest.count("\n")
+            position = entry.end()
+        carried = text[position:]
+        if carried and (entry is None or len(carried) > _MOST_CARRIED):
+            raise input.error("this name lacks a quote; the file is cut short or damaged", line)
+    if entry := _ENTRY.match(carried):
+        name, rest = entry.groups()
+        # A prompt or a signature may follow the last route. The counts prove that no route was taken for one.
+        prose = _PROSE.search(rest)
+        yield line, name, rest[: prose.start()] if prose else rest
+
+
+def routes_on(fabric: Fabric, file: RouteFile) -> DeltaRoutes:
+    """The file's routes, for a map that may have changed since they were made."""
+    ids: dict[str, str] = {}
+    for host in fabric.hosts:
+        if ids.setdefault(host.title, host.id) != host.id:
+            raise ReadError(file.name, f'routes go by host name, and the map has two hosts called "{host.title}"')
+    ids |= {host.name: host.id for host in fabric.hosts}
+    if not any(name in ids for name in file.sources):
+        example = next(iter(file.sources))
+        raise ReadError(
+            file.name, f'these routes are for another map: none of their hosts, such as "{example}", is on it'
+        )
+    deltas: dict[str, dict[str, Deltas]] = {}
+    alternatives: dict[str, list[tuple[str, Deltas]]] = {}
+    lines: dict[str, array[int]] = {}
+    absent: dict[str, End | None] = {name: None for name in file.sources if name not in ids}
+    for source_name, routes in file.sources.items():
+        if (source := ids.get(source_name)) is None:
+            continue
+        table = deltas[source] = {}
+        lines[source], later_lines = array("I"), array("I")
+        for name, route, line in zip(routes.destinations, routes.deltas, routes.lines, strict=True):
+            destination = ids.get(name)
+            if destination is None:
+                absent[name] = absent.get(name) or _empty_port(fabric, source, route)
+            elif destination in table:
+                alternatives.setdefault(source, []).append((destination, route))
+                later_lines.append(line)
+            else:
+                table[destination] = route
+                lines[source].append(line)
+        lines[source] += later_lines
+    return DeltaRoutes(fabric, deltas, "file", alternatives, absent, file.name, lines)
+
+
+def _empty_port(fabric: Fabric, source: str, deltas: Deltas) -> End | None:
+    """The port where a route to a host that has gone leaves the map."""
+    trace = follow_deltas(fabric, source, "", "file", deltas)
+    if not trace.hops:
+        return None
+    end = End(trace.hops[-1].node, trace.hops[-1].exit)
+    return None if end in fabric.link_at else end
+
+
+def format_gm_routes(
+    names: Mapping[str, str], deltas_from: Callable[[str], Mapping[str, Sequence[int]]]
+) -> Iterator[str]:
+    """The file in pieces, a source at a time, since all pairs can be large. `names` holds every host, by id."""
+    yield f"{len(names)} 1\n"
+    for source, name in names.items():
+        routes = deltas_from(source)
+        lines = [f'"{names[host]}" {",".join(map(str, deltas))}\n' for host, deltas in routes.items()]
+        yield f'"{name}" ({len(lines)} {len(lines) + sum(map(len, routes.values()))})\n' + "".join(lines)

@@ -1,0 +1,96 @@
+"""Computes routes where a source has none, one source at a time, and picks the routes that a snapshot should show."""
+
+from functools import cached_property
+
+from mmon.files.errors import MmonError
+from mmon.model.fabric import End, Fabric
+from mmon.model.routes import Origin, Routes, Trace
+from mmon.model.snapshot import Snapshot
+from mmon.topology.updown import SwitchGraph, UpDown, hops_between, ranks_by_distance, spread_tree, tree_deltas
+
+
+class ComputedRoutes:
+    """Shortest up*/down* routes. They show what is possible, not what the network does."""
+
+    origin: Origin = "computed"
+
+    def __init__(self, fabric: Fabric) -> None:
+        self.fabric = fabric
+
+    @cached_property
+    def updown(self) -> UpDown:
+        graph = SwitchGraph(self.fabric)
+        return UpDown(graph, ranks_by_distance(graph))
+
+    def knows(self, source: str) -> bool:
+        return source in self.fabric.by_id
+
+    def trace(self, source: str, destination: str) -> Trace:
+        fabric = self.fabric
+        if source == destination:
+            return Trace(source, destination, self.origin)
+        graph = self.updown.graph
+        if source not in graph.numbers and destination not in graph.numbers:
+            for end in fabric.peers[source].values():
+                if end.node == destination:
+                    return Trace(source, destination, self.origin, links=(fabric.link_at[end].key,))
+        for start in graph.seats(source):
+            tree = spread_tree(self.updown.choices(start.switch), start)
+            for finish in graph.seats(destination):
+                if hops := hops_between(graph, tree, start, finish):
+                    ends = [End(hop.node, hop.exit) for hop in hops]
+                    if source not in graph.numbers:
+                        ends.insert(0, End(hops[0].node, start.port))
+                    if destination in graph.numbers:
+                        del hops[-1], ends[-1]
+                    links = tuple(fabric.link_at[end].key for end in ends)
+                    return Trace(source, destination, self.origin, tuple(hops), links)
+        return Trace(source, destination, self.origin, problem=self._why_apart(source, destination))
+
+    def _why_apart(self, *nodes: str) -> str:
+        titles = [self.fabric.by_id[node].title for node in nodes]
+        for node, title in zip(nodes, titles, strict=True):
+            if not self.fabric.peers[node]:
+                return f"{title} has no link"
+        return f"no cables lead from {titles[0]} to {titles[1]}"
+
+    def deltas_from(self, source: str) -> dict[str, tuple[int, ...]]:
+        """The deltas to each host that `source` can reach, itself included."""
+        graph = self.updown.graph
+        if seat := graph.host_seats.get(source):
+            return tree_deltas(graph, spread_tree(self.updown.choices(seat.switch), seat), seat)
+        return dict.fromkeys([source, *(end.node for end in self.fabric.peers[source].values())], ())
+
+
+def deltas_from(fabric: Fabric, source: str) -> dict[str, tuple[int, ...]]:
+    return ComputedRoutes(fabric).deltas_from(source)
+
+
+_last_computed: list[ComputedRoutes] = []
+
+
+def computed_routes(fabric: Fabric) -> ComputedRoutes:
+    """The last answer is kept, since one click after another asks about the same fabric."""
+    for routes in _last_computed:
+        if routes.fabric is fabric:
+            return routes
+    routes = ComputedRoutes(fabric)
+    _last_computed[:] = [routes]
+    return routes
+
+
+def mapped_fabric(snapshot: Snapshot) -> Fabric:
+    if snapshot.fabric is None:
+        raise MmonError(snapshot.no_map or "there is no map to trace routes on")
+    return snapshot.fabric
+
+
+def route_between(snapshot: Snapshot, source: str, destination: str) -> Trace:
+    """By the snapshot's own routes if they know the source; else computed."""
+    fabric = mapped_fabric(snapshot)
+    routes: Routes | None = snapshot.routes
+    # A source route ends at a host: only forwarding tables can lead to a switch.
+    to_crossbar = fabric.network == "myrinet" and fabric.by_id[destination].kind == "switch"
+    if routes is None or to_crossbar or not routes.knows(source):
+        routes = computed_routes(fabric)
+    return routes.trace(source, destination)

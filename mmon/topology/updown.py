@@ -1,0 +1,176 @@
+"""Up*/down*: the order of switches that keeps routes free of deadlock, and the shortest paths that it allows.
+
+A path may climb to switches of lower rank and then descend, but never climb again. Such a path is legal backwards too,
+so all the routes from one source are kept as a tree of steps that lead back to it. A *state* of that tree is
+`2 * switch`, where the way back may still climb, or `2 * switch + 1`, where it may only descend.
+"""
+
+import heapq
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from mmon.model.fabric import Fabric
+from mmon.model.routes import Hop
+
+
+class Cable(NamedTuple):
+    """A link between two switches, seen from one of them."""
+
+    port: int
+    peer: int
+    peer_port: int
+
+
+class Seat(NamedTuple):
+    """Where a node is plugged into a switch."""
+
+    switch: int
+    port: int
+
+
+class Step(NamedTuple):
+    """One cable nearer to the source."""
+
+    state: int
+    cable: Cable
+
+
+Choices = dict[int, list[Step]]
+"""For each state that the source reaches, nearest first, the steps that begin a shortest legal way back."""
+Tree = Mapping[int, Step]
+
+
+class SwitchGraph:
+    """The switches of a fabric by number, the cables between them, and where every node sits."""
+
+    def __init__(self, fabric: Fabric) -> None:
+        self.fabric = fabric
+        self.ids = [node.id for node in fabric.switches]
+        self.numbers = {node: number for number, node in enumerate(self.ids)}
+        self.cables = [
+            [
+                Cable(port, self.numbers[end.node], end.port)
+                for port, end in sorted(fabric.peers[node].items())
+                if end.node in self.numbers and end.node != node
+            ]
+            for node in self.ids
+        ]
+        self.host_seats = {host.id: seats[0] for host in fabric.hosts if (seats := self.seats(host.id))}
+        self.host_counts = [0] * len(self.ids)
+        for seat in self.host_seats.values():
+            self.host_counts[seat.switch] += 1
+
+    def seats(self, node: str) -> list[Seat]:
+        """In the order of the node's own ports. A switch sits on its own port 0."""
+        if node in self.numbers:
+            return [Seat(self.numbers[node], 0)]
+        ends = (end for _, end in sorted(self.fabric.peers[node].items()))
+        return [Seat(self.numbers[end.node], end.port) for end in ends if end.node in self.numbers]
+
+    def roots(self, first: int | None) -> Iterator[int]:
+        """Every switch, leaves first. Under a spine as the root, a Clos network could use no other spine."""
+        if first is not None:
+            yield first
+        yield from sorted(range(len(self.ids)), key=lambda switch: not self.host_counts[switch])
+
+
+def ranks_by_distance(graph: SwitchGraph, root: int | None = None) -> list[int]:
+    """The classic order: breadth first. It keeps every shortest path of a Clos network legal."""
+    ranks: dict[int, int] = {}
+    for start in graph.roots(root):
+        if start in ranks:
+            continue
+        ranks[start] = len(ranks)
+        queue = [start]
+        for switch in queue:
+            for _, peer, _ in graph.cables[switch]:
+                if peer not in ranks:
+                    ranks[peer] = len(ranks)
+                    queue.append(peer)
+    return [ranks[switch] for switch in range(len(ranks))]
+
+
+def ranks_by_cables(graph: SwitchGraph, root: int | None = None) -> list[int]:
+    """Next comes the switch with the most cables to those before it. On a torus this forbids fewer turns."""
+    ranks: dict[int, int] = {}
+    cabled = [0] * len(graph.ids)
+    for start in graph.roots(root):
+        waiting = [(0, start)]
+        while waiting:
+            _, switch = heapq.heappop(waiting)
+            if switch in ranks:
+                continue
+            ranks[switch] = len(ranks)
+            for _, peer, _ in graph.cables[switch]:
+                if peer not in ranks:
+                    cabled[peer] += 1
+                    heapq.heappush(waiting, (-cabled[peer], peer))
+    return [ranks[switch] for switch in range(len(ranks))]
+
+
+class UpDown:
+    """The legal steps under one ranking."""
+
+    def __init__(self, graph: SwitchGraph, ranks: Sequence[int]) -> None:
+        self.graph = graph
+        self.ranks = ranks
+        self.steps: list[list[Step]] = []
+        self._comes_from: list[list[int]] = [[] for _ in range(2 * len(ranks))]
+        for switch, cables in enumerate(graph.cables):
+            steps = [Step(2 * cable.peer + (ranks[cable.peer] > ranks[switch]), cable) for cable in cables]
+            self.steps += steps, [step for step in steps if step.state & 1]
+        for state, steps in enumerate(self.steps):
+            for step in steps:
+                self._comes_from[step.state].append(state)
+
+    def distances(self, source: int) -> dict[int, int]:
+        """Cables from each state back to a switch, nearest first."""
+        distances = {2 * source: 0, 2 * source + 1: 0}
+        queue = list(distances)
+        for state in queue:
+            further = distances[state] + 1
+            for other in self._comes_from[state]:
+                if other not in distances:
+                    distances[other] = further
+                    queue.append(other)
+        return distances
+
+    def choices(self, source: int) -> Choices:
+        distances = self.distances(source)
+        return {
+            state: [step for step in self.steps[state] if distances.get(step.state) == distance - 1]
+            for state, distance in distances.items()
+            if distance
+        }
+
+
+def spread_tree(choices: Choices, seat: Seat) -> Tree:
+    """Where paths are equally short, neighbouring hosts and neighbouring switches take them in turn."""
+    return {state: steps[(seat.port + state // 2) % len(steps)] for state, steps in choices.items()}
+
+
+def hops_between(graph: SwitchGraph, tree: Tree, source: Seat, destination: Seat) -> list[Hop] | None:
+    """None where no cables join the two."""
+    state, port = 2 * destination.switch, destination.port
+    hops = []
+    while step := tree.get(state):
+        hops.append(Hop(graph.ids[state // 2], step.cable.port, port))
+        state, port = step.state, step.cable.peer_port
+    if state // 2 != source.switch:
+        return None
+    hops.append(Hop(graph.ids[source.switch], source.port, port))
+    return hops[::-1]
+
+
+def tree_deltas(graph: SwitchGraph, tree: Tree, source: Seat) -> dict[str, tuple[int, ...]]:
+    """The deltas to every host that the tree reaches."""
+    start: tuple[tuple[int, ...], int] = ((), source.port)
+    arrivals = {2 * source.switch: start, 2 * source.switch + 1: start}
+    for state, (nearer, cable) in tree.items():
+        deltas, entry = arrivals[nearer]
+        arrivals[state] = ((*deltas, cable.peer_port - entry), cable.port)
+    return {
+        host: (*arrival[0], port - arrival[1])
+        for host, (switch, port) in graph.host_seats.items()
+        if (arrival := arrivals.get(2 * switch))
+    }
