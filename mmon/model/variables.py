@@ -54,3 +54,5 @@ VARIABLES = (
     Variable("switches", "Switches", "Mapper", "level"),
 )
 BY_NAME = {variable.name: variable for variable in VARIABLES}
+OTHER_NAMES = {"MapSendMessages": "MapMessagesSentCounter"}
+"""A second variable that counts the same thing, read where an image lacks the first."""

@@ -1,0 +1,202 @@
+"""Judges an MCP by the four health rules of Myricom's manual."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from mmon.model.finding import Finding, Severity, worst_first
+from mmon.model.history import History
+from mmon.model.overlay import Place
+from mmon.model.units import counted, per_second
+from mmon.model.variables import BY_NAME, INTERFACES, VARIABLES
+
+LOW = 50
+"""The most FRESes or Bad CRCs that count as low, unless a threshold says otherwise."""
+# Trends are taken over this many seconds, so that a short sample period does not make a verdict flicker.
+_LOOK_BACK = 3.0
+# An MCP that has just been reloaded needs time to make its first map.
+_START_UP = 3.0
+# A healthy mapper may send nothing for a moment, and a bad cable may spoil nothing for a shorter one.
+_SHORTEST_SILENCE = 0.9
+_SHORTEST_CALM = 0.05
+
+_MAP_MESSAGES = ("MapSendMessages", "MapReceiveMessages")
+_NEEDED = (*(each.name for each in VARIABLES if each.group == "Health"), *(each.bytes for each in INTERFACES))
+_CHECK_CABLE = "Check this host's cable, and that its switch has power. If both are fine, reset the MCP."
+_ERRORS = {
+    "Freses": (
+        "fres-rising",
+        "a link stays blocked for too long",
+        "Look for a host that has stopped receiving, a stuck switch port, or routes that deadlock.",
+    ),
+    "NetReceiveBadCrcs": (
+        "crc-rising",
+        "packets arrive damaged",
+        "Reseat or replace this host's cable. If other hosts see them too, suspect a cable that their routes share.",
+    ),
+}
+_FLAGS = {
+    "the_map_is_valid": ("map-invalid", "The map is not valid: the MCP does not know the network."),
+    "the_routes_are_valid": ("routes-invalid", "The routes are not valid: this host cannot send to any other."),
+}
+
+
+class Verdict(NamedTuple):
+    rule: str
+    state: Literal["good", "bad", "unknown"]
+    text: str
+
+
+class _Judgement(NamedTuple):
+    """Findings make a rule bad. Failing those, a doubt makes it unknown."""
+
+    findings: tuple[Finding, ...] = ()
+    doubt: str = ""
+
+
+class _Trend(NamedTuple):
+    rise: int
+    seconds: float
+
+
+def _trend(history: History, name: str) -> _Trend | None:
+    """How much a counter has risen lately. None if no two samples of this run of the MCP tell."""
+    rise, seconds = 0, 0.0
+    for later, earlier in pairwise(reversed(history.samples)):
+        reading = later.readings.get(name)
+        if reading is None or reading.rise is None or seconds >= _LOOK_BACK:
+            break
+        rise += reading.rise
+        seconds += later.time - earlier.time
+    return _Trend(rise, seconds) if seconds > 0 else None
+
+
+def _just_reset(history: History) -> bool:
+    for sample in reversed(history.samples):
+        if history.samples[-1].time - sample.time > _START_UP:
+            break
+        if any(reading.state == "reset" for reading in sample.readings.values()):
+            return True
+    return False
+
+
+def _no_trend(history: History, name: str) -> str:
+    reading = history.counter(name)
+    if reading.value is None:
+        return f"Cannot tell: the image has no {name}."
+    if reading.state == "reset":
+        return "Cannot tell yet: the MCP has just been reset."
+    return "Cannot tell from one sample: it takes two to see a counter rise."
+
+
+def _finding(code: str, severity: Severity, text: str, fix: str) -> tuple[Finding]:
+    return (Finding(code, severity, text, fix),)
+
+
+def _counters_are_there(history: History, thresholds: Mapping[str, int]) -> _Judgement:
+    missing = [name for name in _NEEDED if history.counter(name).value is None]
+    if not missing:
+        return _Judgement()
+    board = history.latest.board if history.latest else None
+    if board and not board.symbols:
+        text = "The image is stripped of its symbols, so no counter can be found."
+    elif len(missing) == len(_NEEDED):
+        text = "The image has none of the MCP's counters."
+    else:
+        text = f"The image lacks {counted(len(missing), 'counter')}: {', '.join(missing)}."
+    fix = "Open the image that the board runs, with its symbols. In your own MCP, define these as 32-bit variables."
+    return _Judgement(_finding("counter-missing", "warning", text, fix))
+
+
+def _mapper_talks(history: History, thresholds: Mapping[str, int]) -> _Judgement:
+    trends = {name: _trend(history, name) for name in _MAP_MESSAGES}
+    silent = {name: trend for name, trend in trends.items() if trend and not trend.rise}
+    if not silent:
+        return _Judgement(doubt=next((_no_trend(history, name) for name in trends if not trends[name]), ""))
+    seconds = min(trend.seconds for trend in silent.values())
+    if _just_reset(history):
+        return _Judgement(doubt="Cannot tell yet: the MCP has just been reset.")
+    if seconds < _SHORTEST_SILENCE and history.counter("the_map_is_valid").value != 0:
+        return _Judgement(doubt=f"Cannot tell: {seconds:.2g} s without a map message is too short to judge.")
+    titles = " and ".join(BY_NAME[name].title for name in silent)
+    text = f"{titles} {'is' if len(silent) == 1 else 'are'} not increasing: the mapper reaches no one."
+    return _Judgement(_finding("mapper-silent", "error", text, _CHECK_CABLE))
+
+
+def _errors_are_low(history: History, thresholds: Mapping[str, int]) -> _Judgement:
+    findings: tuple[Finding, ...] = ()
+    doubt = ""
+    for name, (code, meaning, fix) in _ERRORS.items():
+        title, value, trend = BY_NAME[name].title, history.counter(name).value, _trend(history, name)
+        if trend and trend.rise:
+            text = f"{title} are rising by {per_second(trend.rise / trend.seconds)}, to {value:,}: {meaning}."
+            findings += _finding(code, "error", text, fix)
+            continue
+        calm = trend is not None and trend.seconds >= _SHORTEST_CALM
+        if value is not None and value > (most := thresholds.get(name, LOW)):
+            text = f"{title} are {'constant but ' if calm else ''}not low: {value:,}, where up to {most:,} is fine."
+            findings += _finding("errors-high", "warning", text, f"If they rise again: {fix[0].lower()}{fix[1:]}")
+        elif trend is None:
+            doubt = doubt or _no_trend(history, name)
+        elif not calm:
+            doubt = doubt or f"Cannot tell: {trend.seconds:.2g} s is too short to see a counter rise."
+    return _Judgement(findings, doubt)
+
+
+def _map_is_valid(history: History, thresholds: Mapping[str, int]) -> _Judgement:
+    values = {name: history.counter(name).value for name in _FLAGS}
+    invalid = [_FLAGS[name] for name, value in values.items() if value == 0]
+    if invalid and _just_reset(history):
+        return _Judgement(doubt="Cannot tell yet: the MCP has just been reset, and needs a moment to map.")
+    findings = tuple(Finding(code, "error", text, _CHECK_CABLE) for code, text in invalid)
+    return _Judgement(findings, next((_no_trend(history, name) for name in values if values[name] is None), ""))
+
+
+class _Rule(NamedTuple):
+    title: str
+    judge: Callable[[History, Mapping[str, int]], _Judgement]
+    when_good: str
+
+
+_RULES = (
+    _Rule("Counters can be read", _counters_are_there, "The image has every counter that the rules and dials need."),
+    _Rule("Map messages increase", _mapper_talks, "The mapper is sending and receiving."),
+    _Rule("FRESes and Bad CRCs are low and constant", _errors_are_low, "No link is blocking or damaging packets."),
+    _Rule("Map and routes are valid", _map_is_valid, "The MCP has a map, and routes to the other hosts."),
+)
+
+
+def _judgements(history: History, thresholds: Mapping[str, int]) -> Iterator[tuple[_Rule, _Judgement]]:
+    latest = history.latest
+    for rule in _RULES:
+        if latest is None or latest.counters is None:
+            yield rule, _Judgement(doubt="Cannot tell: there is no MCP to look at.")
+        elif "counters" not in latest.stale or rule.judge is _counters_are_there:
+            yield rule, rule.judge(history, thresholds)
+        elif rule.judge is _mapper_talks:
+            text = f"No map messages can be seen. {latest.no_map}".strip()
+            fix = "Check that the board, or its simulator, is running. If it is, reset the MCP."
+            yield rule, _Judgement(_finding("mapper-silent", "error", text, fix))
+        else:
+            yield rule, _Judgement(doubt="Cannot tell: the counters are stale.")
+
+
+def judge_rules(history: History, thresholds: Mapping[str, int] | None = None) -> list[Verdict]:
+    verdicts = []
+    for rule, (findings, doubt) in _judgements(history, thresholds or {}):
+        if findings:
+            verdicts.append(Verdict(rule.title, "bad", " ".join(finding.text for finding in findings)))
+        else:
+            verdicts.append(Verdict(rule.title, "unknown" if doubt else "good", doubt or rule.when_good))
+    return verdicts
+
+
+def check_mcp(history: History, thresholds: Mapping[str, int]) -> list[Finding]:
+    """`thresholds` holds, by variable name, the most FRESes and Bad CRCs that count as low."""
+    findings = worst_first(each for _, judgement in _judgements(history, thresholds) for each in judgement.findings)
+    fabric = history.latest.fabric if history.latest else None
+    if fabric is None or fabric.own is None:
+        return findings
+    own = fabric.by_id[fabric.own]
+    return [replace(finding, nodes=(own.title,), place=Place((own.id,))) for finding in findings]

@@ -1,0 +1,133 @@
+"""Reads and writes the .dat files of Myricom's gendat, whose addresses and lengths count 16-bit half-words."""
+
+import re
+from collections.abc import Iterator
+
+from mmon.files.errors import ReadError
+from mmon.files.reading import Input
+from mmon.lanai.program import Program, Section, SectionKind, misplacement
+from mmon.model.snapshot import Symbol
+from mmon.model.units import counted
+from mmon.model.variables import BY_NAME
+
+FORMAT = "LANai .dat"
+_KINDS: dict[str, SectionKind] = {"@T": "text", "@D": "data", "@B": "bss"}
+_ARGUMENTS = {"@E": "ADDRESS", "@S": "COUNT", **dict.fromkeys(_KINDS, "ADDRESS LENGTH")}
+_NUMBER = re.compile(r"[0-9A-Fa-f]{1,16}")
+_HALF_WORD = re.compile(r"[0-9A-Fa-f]{4}")
+_SYMBOL = re.compile(r"([0-9A-Fa-f]{4,16})[ \t]+(\S.*)")
+_LOOKS_LIKE_DATA = re.compile(r"@[A-Z](?:\s|$)|[0-9A-Fa-f]{4,8}(?:$|[ \t]+\S+$)")
+_NO_SYMBOLS = "No symbols in"
+_MOST_SECTIONS = 256
+_AGAIN = "Copy the file again, or make it again with gendat"
+
+
+def read_dat(input: Input) -> Program:
+    return _Reader(input).read()
+
+
+class _Reader:
+    def __init__(self, input: Input) -> None:
+        self._input = input
+        self._number = 1
+        self._lines = self._stripped_lines()
+
+    def _stripped_lines(self) -> Iterator[str]:
+        for self._number, line in self._input.lines():
+            yield line.lstrip()
+
+    def _error(self, cause: str) -> ReadError:
+        return self._input.error(f"{cause}. {_AGAIN}", self._number)
+
+    def read(self) -> Program:
+        entry: int | None = None
+        sections: list[Section] = []
+        for line in self._lines:
+            started = entry is not None or bool(sections)
+            if started and line.startswith(_NO_SYMBOLS):
+                return self._finished(entry, sections, ())
+            if not started and not _LOOKS_LIKE_DATA.match(line):
+                continue
+            mark, numbers = self._header(line)
+            if mark == "@S":
+                return self._finished(entry, sections, self._symbols(numbers[0]))
+            if mark in _KINDS:
+                sections.append(self._section(_KINDS[mark], numbers[0], numbers[1], sections))
+            elif entry is None:
+                entry = 2 * numbers[0]
+            else:
+                raise self._error("a second entry point, as if two images had been joined")
+        raise self._error(f'the file stops short: an image ends with its symbols (@S), or with "{_NO_SYMBOLS} ..."')
+
+    def _header(self, line: str) -> tuple[str, list[int]]:
+        mark, *words = line.split()
+        if mark not in _ARGUMENTS:
+            raise self._error(f'expected a line that starts with @E, @T, @D, @B or @S, but found "{line[:40]}"')
+        if len(words) != len(_ARGUMENTS[mark].split()) or not all(map(_NUMBER.fullmatch, words)):
+            raise self._error(f'expected "{mark} {_ARGUMENTS[mark]}" in hexadecimal, but found "{line[:40]}"')
+        return mark, [int(word, 16) for word in words]
+
+    def _section(self, kind: SectionKind, address: int, length: int, others: list[Section]) -> Section:
+        section = Section(kind, 2 * address, 2 * length)
+        if len(others) >= _MOST_SECTIONS:
+            raise self._error(f"more than {_MOST_SECTIONS} sections, where gendat writes three")
+        if problem := misplacement(section, others):
+            raise self._error(problem)
+        if kind == "bss":
+            return section
+        promise = f"the {kind} section of line {self._number} has {counted(length, 'half-word')}"
+        content = bytearray()
+        for done in range(length):
+            line = next(self._lines, None)
+            if line is None:
+                raise self._error(f"the file stops short: {promise}, but only {done:,} follow")
+            if line.startswith("@"):
+                raise self._error(f"{promise}, but only {done:,} follow")
+            if not _HALF_WORD.fullmatch(line):
+                raise self._error(f'expected four hexadecimal digits, but found "{line[:40]}"')
+            content += bytes.fromhex(line)
+        return section._replace(content=bytes(content))
+
+    def _symbols(self, count: int) -> tuple[Symbol, ...]:
+        promise = f"line {self._number} promises {counted(count, 'symbol')}"
+        symbols = []
+        for done in range(count):
+            line = next(self._lines, None)
+            if line is None:
+                raise self._error(f"the file stops short: {promise}, but only {done:,} follow")
+            found = _SYMBOL.fullmatch(line)
+            if not found or not found[2].replace("\t", " ").isprintable():
+                raise self._error(f'expected a hexadecimal address and a name, but found "{line[:40]}"')
+            symbols.append(Symbol(found[2], 2 * int(found[1], 16) & 0xFFFFFFFF))
+        return tuple(symbols)
+
+    def _finished(self, entry: int | None, sections: list[Section], symbols: tuple[Symbol, ...]) -> Program:
+        last = self._number
+        for line in self._lines:
+            if _LOOKS_LIKE_DATA.match(line):
+                raise self._error(f'the image ends at line {last}, but "{line[:40]}" follows it')
+        doubt = self._doubt_about(symbols[-1].name) if symbols and self._number == last else ""
+        return Program(FORMAT, entry or 0, tuple(sections), symbols, doubt=doubt)
+
+    def _doubt_about(self, name: str) -> str:
+        """A file cut inside its last name differs from a whole one only in lacking the last line end."""
+        ending = ""
+        for _, block in self._input.blocks():
+            ending = block[-1:]
+        if ending.isspace():
+            return ""
+        known = [f"_{variable}" for variable in BY_NAME]
+        if name not in known and any(whole.startswith(name) for whole in known):
+            raise self._error(f'the file stops short, in the middle of the name "{name}"')
+        return f'line {self._number} has no line end, so the name "{name}" may be cut short'
+
+
+def format_dat(program: Program) -> str:
+    marks = {kind: mark for mark, kind in _KINDS.items()}
+    lines = [f"@E {program.entry // 2:04X}"]
+    for section in program.sections:
+        lines += ["", f"{marks[section.kind]} {section.address // 2:04X} {section.size // 2:04X}"]
+        lines += section.content.hex(" ", 2).upper().split()
+    lines.append(f"@S {len(program.symbols):04X}")
+    lines += [f"{symbol.address // 2:04X} {symbol.name}" for symbol in program.symbols]
+    return "\n".join(lines) + "\n\n"

@@ -1,0 +1,66 @@
+"""The two things that the host does to a board besides reading it: the mapper handshake, and reloading the MCP."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from mmon.files.errors import MmonError
+from mmon.lanai.board import Board, control_word
+from mmon.lanai.program import Program
+from mmon.model.snapshot import BoardMemory
+
+Pause = Callable[[float], None]
+FLAG_SIZE = 2
+"""Of MAP_REQ and MAP_ACK, in bytes."""
+PATIENCE = 3.0
+"""How many seconds the host waits for the board to answer."""
+_POLL = 0.02
+
+
+def wait_for(condition: Callable[[], bool], pause: Pause, seconds: float = PATIENCE) -> bool:
+    for _ in range(round(seconds / _POLL)):
+        if condition():
+            return True
+        pause(_POLL)
+    return condition()
+
+
+def handshake_flags(program: Program) -> tuple[int, int] | None:
+    """The addresses of MAP_REQ and MAP_ACK."""
+    request, answer = (program.writable(name, FLAG_SIZE) for name in ("MAP_REQ", "MAP_ACK"))
+    return None if request is None or answer is None or request == answer else (request, answer)
+
+
+def copy_while_held(board: Board, program: Program, flags: tuple[int, int], pause: Pause) -> BoardMemory | None:
+    """Copy the board while the mapper holds still. None if the mapper does not."""
+    request, answer = flags
+
+    def held() -> bool:
+        return board.read_number(answer, FLAG_SIZE) == 1
+
+    board.write_number(request, FLAG_SIZE, 1)
+    try:
+        if not wait_for(held, pause):
+            return None
+        memory = board.copy(program.symbols)
+        # The mapper times out too, and may have gone back to work during the copy.
+        return memory if held() else None
+    finally:
+        with suppress(MmonError):
+            board.write_number(request, FLAG_SIZE, 0)
+
+
+def reload_program(board: Board, program: Program, interrupts: bool, pause: Pause) -> None:
+    """Hold the LANai in reset, load the program, and let it go."""
+    name = board.window.name
+    if program.end > board.eeprom.sram_size:
+        raise MmonError(f"{name}: the image does not fit in the board's {board.eeprom.sram_size >> 10} KB of SRAM")
+    before = board.read_control()
+    board.write_control(control_word(running=False, interrupts=False))
+    # A chip stops at once. A simulator has to notice, and shows that it has by clearing the registers.
+    if board.eeprom.simulated and not wait_for(lambda: not any(board.read_registers()), pause):
+        board.write_control(before)
+        raise MmonError(f"{name}: no simulator is running this board. Start one with: mmon sim --board {name}")
+    board.write(0, program.memory())
+    board.write_control(control_word(running=True, interrupts=interrupts))
+    if board.eeprom.simulated:
+        wait_for(lambda: any(board.read_registers()), pause)

@@ -1,0 +1,81 @@
+"""Reads the counters, the map and the routes out of a copy of a board's bytes."""
+
+from typing import NamedTuple
+
+from mmon.lanai import map_block
+from mmon.lanai.board import Eeprom
+from mmon.lanai.symbols import table_of
+from mmon.model.finding import Finding
+from mmon.model.routes import DeltaRoutes
+from mmon.model.snapshot import BoardMemory, Snapshot
+from mmon.model.variables import OTHER_NAMES, VARIABLES
+
+HALF_WRITTEN = "The map is half-written: the mapper was rewriting it when the board was read."
+_HALF_WRITTEN_FINDING = Finding(
+    "map-invalid",
+    "warning",
+    HALF_WRITTEN,
+    "Dump again with the mapper handshake, which always gives a whole map.",
+)
+
+
+class _MapReading(NamedTuple):
+    routes: DeltaRoutes | None = None
+    no_map: str = ""
+    problems: tuple[Finding, ...] = ()
+
+
+def read_variable(memory: BoardMemory, name: str, size: int = 4) -> int | None:
+    """None if the program has no such variable of this size in the board's memory."""
+    table = table_of(memory.symbols)
+    symbol = table.variable(name, size) or table.variable(OTHER_NAMES.get(name, name), size)
+    if symbol is None or symbol.address + size > len(memory.sram):
+        return None
+    return int.from_bytes(memory.sram[symbol.address : symbol.address + size])
+
+
+def has_map_block(memory: BoardMemory) -> bool:
+    """Whether `the_map` points to a block in mmon's layout, whole or not."""
+    address = read_variable(memory, "the_map")
+    return address is not None and map_block.header_at(memory.sram, address) is not None
+
+
+def _read_map(memory: BoardMemory) -> _MapReading:
+    address = read_variable(memory, "the_map")
+    if address is None:
+        lack = "has no variable the_map" if memory.symbols else "is stripped of its symbols"
+        return _MapReading(no_map=f"This image {lack}, so there is no map to show.")
+    header = map_block.header_at(memory.sram, address)
+    if header is None and address == 0:
+        return _MapReading(no_map="The MCP has not made a map: the_map is a null pointer.")
+    if header is None:
+        return _MapReading(no_map="The layout of this MCP's map is unknown: the_map does not point to mmon's own.")
+    if header.version != map_block.VERSION:
+        return _MapReading(no_map=f"The map's layout is version {header.version}, which needs another mmon.")
+    if read_variable(memory, "the_map_is_valid") == 0:
+        return _MapReading(no_map="The MCP says that its map is not valid. Check this host's cable and its switch.")
+    body = map_block.whole_body(memory.sram, address, header)
+    if body is None:
+        return _MapReading(no_map=HALF_WRITTEN, problems=(_HALF_WRITTEN_FINDING,))
+    try:
+        return _MapReading(map_block.decode_body(body))
+    except ValueError as error:
+        text = f"The map at {address:#x} in board memory is garbled: {error}."
+        return _MapReading(no_map=text, problems=(Finding("map-invalid", "error", text, "Reset the MCP."),))
+
+
+def frozen_snapshot(memory: BoardMemory, time: float, resets: int = 0) -> Snapshot:
+    """Everything that these bytes say, with nothing carried over from an earlier sample."""
+    counters = {variable.name: read_variable(memory, variable.name, variable.bits // 8) for variable in VARIABLES}
+    routes, no_map, problems = _read_map(memory)
+    return Snapshot(
+        time,
+        fabric=routes.fabric if routes else None,
+        routes=None if counters["the_routes_are_valid"] == 0 else routes,
+        counters=counters,
+        board=memory,
+        link_rate=Eeprom.of(memory.eeprom).link_rate,
+        resets=resets,
+        no_map=no_map,
+        problems=problems,
+    )

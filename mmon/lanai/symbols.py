@@ -1,0 +1,82 @@
+"""Looks symbols up by name and by address."""
+
+import re
+from bisect import bisect_right
+from collections import Counter
+from functools import lru_cache
+
+from mmon.model.snapshot import Symbol
+
+# Section names, and source file names, whose addresses mean nothing. `fake` is the assembler's name for no file.
+_NOT_A_PLACE = re.compile(r"^\.|^fake$|^[^_].*\.[A-Za-z+]{1,3}$|\.(?:c|cc|cpp|C|s|S|o)$")
+_LINKER_MARKERS = re.compile(r"etext|edata|end|_L3_end_loaded_memory|___[CD]TOR_(?:LIST|END)__")
+_END_MARKERS = ("etext", "end", "_L3_end_loaded_memory")
+
+
+class SymbolTable:
+    def __init__(self, symbols: tuple[Symbol, ...]) -> None:
+        # File-local names repeat. The linker lists globals after locals, so the last of a name is the best guess.
+        self._by_name = {symbol.name: symbol for symbol in symbols}
+        self._repeats = Counter(symbol.name for symbol in symbols)
+        places = [symbol for symbol in symbols if not _NOT_A_PLACE.search(symbol.name)]
+        self._by_address = sorted(places, key=lambda each: (each.address, not _LINKER_MARKERS.fullmatch(each.name)))
+        self._addresses = [symbol.address for symbol in self._by_address]
+
+    def names(self) -> list[str]:
+        """The names of variables and functions, sorted."""
+        return sorted({symbol.name for symbol in self._by_address}, key=lambda name: name.lstrip("_").lower())
+
+    def exactly(self, name: str) -> Symbol | None:
+        return self._by_name.get(name)
+
+    def find(self, name: str) -> Symbol | None:
+        """By the linker's name, or by the C name, which lacks its leading underscore."""
+        return self.exactly(name) or self.exactly(f"_{name}")
+
+    def repeats(self, symbol: Symbol) -> int:
+        return self._repeats[symbol.name]
+
+    def variable(self, name: str, size: int) -> Symbol | None:
+        """A C variable, unless another symbol starts within its `size` bytes, which shows that it is smaller."""
+        symbol = self.exactly(f"_{name}") or self.exactly(name)
+        if symbol is None:
+            return None
+        following = bisect_right(self._addresses, symbol.address)
+        crowded = following < len(self._addresses) and self._addresses[following] < symbol.address + size
+        return None if crowded else symbol
+
+    def describe(self, address: int) -> str:
+        """The symbol that an address lies in, as `_name` or `_name+0x8`; nothing if it lies in none."""
+        index = bisect_right(self._addresses, address) - 1
+        if index < 0:
+            return ""
+        name, start = self._by_address[index]
+        if address == start:
+            return name
+        # Symbols carry no size, so each is taken to reach the next. The last one, and an end marker, reach nowhere.
+        end = self.exactly("end")
+        if index == len(self._addresses) - 1 or name in _END_MARKERS or (end and address > end.address):
+            return ""
+        return f"{name}+{address - start:#x}"
+
+
+class _ByIdentity:
+    """A cache key that spares hashing a whole symbol table at every sample."""
+
+    def __init__(self, symbols: tuple[Symbol, ...]) -> None:
+        self.symbols = symbols
+
+    def __hash__(self) -> int:
+        return id(self.symbols)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByIdentity) and other.symbols is self.symbols
+
+
+@lru_cache(maxsize=4)
+def _cached_table(key: _ByIdentity) -> SymbolTable:
+    return SymbolTable(key.symbols)
+
+
+def table_of(symbols: tuple[Symbol, ...]) -> SymbolTable:
+    return _cached_table(_ByIdentity(symbols))
