@@ -1,0 +1,22 @@
+"""What the user has said about judging a fabric."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from mmon.model.fabric import Fabric
+from mmon.model.ports import PORT_COUNTER
+
+
+@dataclass(frozen=True)
+class Policy:
+    thresholds: Mapping[str, int] = field(default_factory=dict)
+    """By counter name, the highest value that is not reported."""
+    ignored: tuple[str, ...] = ()
+    """Each is NODE or NODE/PORT. Ignoring one end of a cable ignores both."""
+    baseline: Fabric | None = None
+
+    def threshold(self, name: str) -> int | None:
+        """None for a port counter that is not judged."""
+        counter = PORT_COUNTER.get(name)
+        usual = counter.threshold if counter and counter.meaning in ("damage", "congestion") else None
+        return self.thresholds.get(name, usual)
