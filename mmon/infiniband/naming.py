@@ -1,0 +1,45 @@
+"""What a node's description says about it, and the ids that nodes get."""
+
+import re
+
+from mmon.model.fabric import Kind, Node, Port
+
+LETTERS: dict[Kind, str] = {"switch": "S", "host": "H", "aggregator": "H", "router": "R"}
+VENDOR, DEVICE, SYSTEM = "Vendor id", "Device id", "System GUID"
+_AGGREGATOR_DEVICE = (DEVICE, "0xcf09")
+# What an adapter is called until its host's boot scripts name it.
+_FACTORY = re.compile(
+    r"\b(?:Mellanox|QLogic|Voltaire|Topspin|InfiniHost|ConnectX|Connect-?IB|BlueField|InfiniPath|TrueScale)(?![-_.])"
+    r"|^(?:MT\d{4,5}|NVIDIA|Intel|Cisco|HCA-\d+|(?:mlx\d|mthca|qib|hfi1)_?\d+|localhost(?:\.\w+)?|unknown)(?:\s|$)",
+    re.IGNORECASE,
+)
+_HOST = re.compile(r"\s*+([A-Za-z0-9][\w.-]*+)(?:\s*+$|\s++(\S*+))")
+_DIGIT = re.compile(r"\d")
+
+
+def node_id(kind: Kind, guid: int) -> str:
+    """As ibnetdiscover spells it."""
+    return f"{LETTERS[kind]}-{guid:016x}"
+
+
+def host_of(name: str) -> str:
+    """`node007` for `node007 mlx5_0`; nothing for a factory name or a phrase."""
+    found = _HOST.match(name)
+    if not found or _FACTORY.search(name.lstrip()):
+        return ""
+    return found[1] if found[2] is None or _DIGIT.search(found[0]) else ""
+
+
+def make_node(
+    id: str,
+    name: str,
+    kind: Kind,
+    guid: int | None = None,
+    port_count: int = 0,
+    ports: tuple[Port, ...] = (),
+    details: tuple[tuple[str, str], ...] = (),
+) -> Node:
+    """The tools list a switch's aggregation node as an adapter; here it gets a kind of its own."""
+    if kind == "host" and ("Aggregation Node" in name or _AGGREGATOR_DEVICE in details):
+        kind = "aggregator"
+    return Node(id, name, kind, guid, None, host_of(name) if kind == "host" else "", port_count, ports, details)

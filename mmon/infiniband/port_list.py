@@ -1,0 +1,70 @@
+"""Reads `ibnetdiscover -p`, which prints a row for each port and knows adapters by their port GUIDs only."""
+
+import re
+
+from mmon.files.reading import Input
+from mmon.infiniband.assembly import Assembly, Topology
+from mmon.infiniband.formats import PROGRESS
+from mmon.infiniband.naming import make_node, node_id
+from mmon.infiniband.rates import rate_named
+from mmon.infiniband.troubles import mended_lines
+from mmon.model.fabric import Kind, Port
+
+_KINDS: dict[str, Kind] = {"SW": "switch", "CA": "host", "RT": "router"}
+_END = r"(SW|CA|RT)\s++(\d{1,5})\s++(\d{1,3})\s++0x([0-9a-fA-F]{16})"
+_ROW = re.compile(rf"{_END}\s++(\S++)\s++(\S++)\s++(?:-\s++{_END}\s++\(\s*+'(.*)'\s*+\)|'(.*)')$")
+_DATA = re.compile(r"^(?:SW|CA|RT)\b|0x[0-9a-f]{16} ")
+_BETWEEN = "' - '"
+
+# A node's kind, GUID, LID and one of its ports.
+_Seen = tuple[Kind, int, int, int]
+
+
+def read_port_list(input: Input) -> Topology:
+    assembly = Assembly(input)
+    seen: dict[str, _Seen] = {}
+    names: dict[str, str] = {}
+    highest: dict[str, int] = {}
+    unsplit: list[tuple[str, str, str]] = []
+
+    def meet(word: str, lid: str, port: str, digits: str) -> str:
+        kind, guid = _KINDS[word], int(digits, 16)
+        id = node_id(kind, guid)
+        seen.setdefault(id, (kind, guid, int(lid), int(port)))
+        return id
+
+    for number, line in mended_lines(input):
+        row = _ROW.match(line)
+        if row is None or (row[7] and _BETWEEN not in row[11]):
+            if not line.startswith(PROGRESS):
+                assembly.troubles.sift(number, line, _DATA)
+            continue
+        node, port = meet(*row.group(1, 2, 3, 4)), int(row[3])
+        highest[node] = max(port, highest.get(node, 0))
+        if not row[7]:
+            names[node] = row[12]
+            continue
+        peer = meet(*row.group(7, 8, 9, 10))
+        assembly.add_link(node, port, peer, int(row[9]), rate_named(row[5] + row[6]), number)
+        if row[11].count(_BETWEEN) == 1:
+            names[node], names[peer] = row[11].split(_BETWEEN)
+        else:
+            unsplit.append((node, peer, row[11]))
+    _split_names(unsplit, names)
+    for id, (kind, guid, lid, port) in seen.items():
+        if kind == "switch":
+            made = make_node(id, names[id], kind, guid, highest.get(id, 0), (Port(0, guid, lid),))
+        else:
+            made = make_node(id, names[id], kind, ports=(Port(port, guid, lid),))
+        assembly.add_node(made, 1)
+    return assembly.finish()
+
+
+def _split_names(rows: list[tuple[str, str, str]], names: dict[str, str]) -> None:
+    """Where a name holds the separator, the other end's name from another row says where to cut."""
+    for node, peer, both in sorted(rows, key=lambda row: row[0] not in names and row[1] not in names):
+        if peer in names:
+            names.setdefault(node, both.removesuffix(_BETWEEN + names[peer]))
+        else:
+            name = names.setdefault(node, both.partition(_BETWEEN)[0])
+            names[peer] = both.removeprefix(name + _BETWEEN)

@@ -1,0 +1,75 @@
+"""What one run of a counter tool printed, before its ports are found in a fabric."""
+
+from array import array
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmon.files.reading import Input
+from mmon.infiniband.troubles import Troubles
+
+MAX_COUNT = (1 << 64) - 1
+_MAX_NAMES = 128
+_MAX_CELLS = 50_000_000
+
+Scan = Literal["errors", "traffic", "basic", "extended"]
+"""ibqueryerrors without and with --counters, and perfquery without and with -x."""
+
+
+@dataclass(eq=False)
+class Report:
+    scan: Scan
+    troubles: Troubles
+    addresses: list[int] = field(default_factory=list)
+    """For each row, a GUID from ibqueryerrors or a LID from perfquery."""
+    ports: list[int] = field(default_factory=list)
+    titles: dict[int, str] = field(default_factory=dict)
+    """By address."""
+    names: tuple[str, ...] = ()
+    values: NDArray[np.uint64] = field(default_factory=lambda: np.zeros((0, 0), np.uint64))
+    known: NDArray[np.bool_] = field(default_factory=lambda: np.zeros((0, 0), np.bool_))
+    quiet: tuple[str, ...] = ()
+    """The counters that the tool prints only where they are not 0."""
+    nodes_checked: int | None = None
+    """None without a summary."""
+    failures: int = 0
+
+    @property
+    def by_lid(self) -> bool:
+        return self.scan in ("basic", "extended")
+
+
+class Rows:
+    """Gathers a report's rows. Most have the same counters, so the values of like rows go in one flat array."""
+
+    def __init__(self, input: Input) -> None:
+        self._input = input
+        self.addresses: list[int] = []
+        self._ports: list[int] = []
+        self._groups: dict[tuple[str, ...], tuple[list[int], array[int]]] = {}
+
+    def add(self, address: int, port: int, names: Sequence[str], values: Iterable[int]) -> None:
+        """Raises OverflowError for a value past 64 bits."""
+        cells = array("Q", values)
+        key = tuple(names)
+        rows, flat = self._groups.get(key) or self._groups.setdefault(key, ([], array("Q")))
+        flat.extend(cells)
+        rows.append(len(self.addresses))
+        self.addresses.append(address)
+        self._ports.append(port)
+
+    def fill(self, report: Report) -> Report:
+        report.addresses, report.ports = self.addresses, self._ports
+        report.names = tuple({name: None for names in self._groups for name in names})
+        shape = (len(self.addresses), len(report.names))
+        if shape[1] > _MAX_NAMES or shape[0] * shape[1] > _MAX_CELLS:
+            raise self._input.error(f"has {shape[1]:,} kinds of counter on {shape[0]:,} ports, more than mmon reads")
+        report.values, report.known = np.zeros(shape, np.uint64), np.zeros(shape, np.bool_)
+        for names, (rows, flat) in self._groups.items():
+            cells = np.ix_(rows, [report.names.index(name) for name in names])
+            report.values[cells] = np.frombuffer(flat, np.uint64).reshape(len(rows), len(names))
+            report.known[cells] = True
+        return report

@@ -1,0 +1,156 @@
+"""Makes samples of port counters from the tools' reports, finding each port in a fabric if there is one."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmon.infiniband.report import MAX_COUNT, Report
+from mmon.infiniband.troubles import incomplete, some
+from mmon.model.fabric import End, Fabric, Node
+from mmon.model.finding import Finding
+from mmon.model.ports import PORT_COUNTER, PortCounters, ceiling
+
+_ORDER = {name: place for place, name in enumerate(PORT_COUNTER)}
+
+
+def group_reports(reports: Iterable[Report]) -> list[list[Report]]:
+    """A report starts a later sample, unless it only adds to the last: traffic to errors, or other ports."""
+    samples: list[list[Report]] = []
+    for report in reports:
+        if not samples or any(_overlap(report, other) for other in samples[-1]):
+            samples.append([])
+        samples[-1].append(report)
+    return samples
+
+
+def _overlap(one: Report, other: Report) -> bool:
+    if (one.scan in ("errors", "basic")) != (other.scan in ("errors", "basic")):
+        return False
+    if not (one.by_lid and other.by_lid):
+        return True
+    ports = set(zip(one.addresses, one.ports, strict=True))
+    return not ports.isdisjoint(zip(other.addresses, other.ports, strict=True))
+
+
+class Sampler:
+    """Gives each port a row and keeps it, so that the samples of one fabric line up."""
+
+    def __init__(self, fabric: Fabric | None) -> None:
+        self.fabric = fabric
+        nodes = fabric.nodes if fabric else ()
+        self.titles = {node.id: node.title for node in nodes}
+        self._by_guid = {port.guid: node.id for node in nodes for port in node.ports if port.guid}
+        self._by_guid |= {node.guid: node.id for node in nodes if node.guid}
+        self._ends = [end for link in fabric.links for end in (link.a, link.b)] if fabric else []
+        self._ends.sort(key=lambda end: (self.titles[end.node], end))
+        self._rows = {end: row for row, end in enumerate(self._ends)}
+        self._placed: dict[str, tuple[list[int], list[int], NDArray[np.intp]]] = {}
+        self._by_title: dict[tuple[str, int], tuple[str, str]] = {}
+
+    @cached_property
+    def _by_lid(self) -> dict[int, str]:
+        nodes = self.fabric.nodes if self.fabric else ()
+        lids = ((port.lid, 1 << min(port.lmc, 7), node.id) for node in nodes for port in node.ports if port.lid)
+        return {lid + path: node for lid, paths, node in lids for path in range(paths)}
+
+    @cached_property
+    def _without_guid(self) -> dict[tuple[str, int], list[Node]]:
+        found: dict[tuple[str, int], list[Node]] = {}
+        for node in self.fabric.nodes if self.fabric else ():
+            for port in node.ports if node.guid is None else ():
+                found.setdefault((node.name.strip(), port.number), []).append(node)
+        return found
+
+    def place(self, report: Report) -> NDArray[np.intp]:
+        """The row of each of the report's ports."""
+        addresses, ports, rows = self._placed.get(report.scan, ([], [], np.zeros(0, np.intp)))
+        if (addresses, ports) != (report.addresses, report.ports):
+            ends = (End(self._node(report, *row), row[1]) for row in zip(report.addresses, report.ports, strict=True))
+            rows = np.fromiter(map(self._row, ends), np.intp, len(report.ports))
+            self._placed[report.scan] = (report.addresses, report.ports, rows)
+        return rows
+
+    def _row(self, end: End) -> int:
+        row = self._rows.setdefault(end, len(self._ends))
+        if row == len(self._ends):
+            self._ends.append(end)
+        return row
+
+    def _node(self, report: Report, address: int, port: int) -> str:
+        if id := (self._by_lid if report.by_lid else self._by_guid).get(address):
+            return id
+        id = f"LID {address}" if report.by_lid else f"{address:#018x}"
+        title = report.titles.get(address, "").strip()
+        if title:
+            # An adapter has its port's GUID in some outputs and its own in others, and the two lie close together.
+            alike = self._without_guid.get((title, port), [])
+            near = [node for node in alike if any(0 <= (own.guid or 0) - address <= 4 for own in node.ports)]
+            if len(near or alike) == 1:
+                return (near or alike)[0].id
+            other, scan = self._by_title.setdefault((title, port), (id, report.scan))
+            if scan != report.scan and abs(int(other, 16) - address) <= 4:
+                return other
+        self.titles.setdefault(id, title or id)
+        return id
+
+    def on_fabric(self, report: Report) -> bool:
+        """Whether any of the report's ports is on a node of the fabric."""
+        rows = self.place(report).tolist()
+        return self.fabric is not None and any(self._ends[row].node in self.fabric.by_id for row in rows)
+
+    def sample(self, reports: Sequence[Report]) -> PortCounters:
+        # The 64-bit counters come last, so that they replace the narrow ones.
+        reports = sorted(reports, key=lambda report: report.scan in ("traffic", "extended"))
+        placed = [self.place(report) for report in reports]
+        found = {name: None for report in reports for name in (*report.names, *report.quiet)}
+        names = tuple(sorted(found, key=lambda name: _ORDER.get(name, len(_ORDER))))
+        shape = (len(self._ends), len(names))
+        values, known, saturated = np.zeros(shape, np.uint64), np.zeros(shape, np.bool_), np.zeros(shape, np.bool_)
+        for report, rows in zip(reports, placed, strict=True):
+            if report.quiet:
+                clean = self._reached(report, reports)
+                clean[rows] = report.nodes_checked is not None
+                known[:, [names.index(name) for name in report.quiet]] |= clean[:, None]
+            for index, name in enumerate(report.names):
+                given, column = report.known[:, index], names.index(name)
+                cells, here = report.values[given, index], rows[given]
+                values[here, column], known[here, column] = cells, True
+                # ibqueryerrors does not say which set it read; a wide counter is at that very value only in passing.
+                saturated[here, column] = cells == (MAX_COUNT if report.scan == "extended" else ceiling(name))
+        return PortCounters(tuple(self._ends), names, values, known, saturated, dict(self.titles))
+
+    def _reached(self, report: Report, sample: Sequence[Report]) -> NDArray[np.bool_]:
+        """The ports that an error scan surely asked, so that its silence about them means 0."""
+        reached, troubles = np.zeros(len(self._ends), np.bool_), report.troubles
+        unnamed = report.failures > len(troubles.failed_lids) or (troubles.failed_lids and not self.fabric)
+        if report.nodes_checked is None or troubles.unread or troubles.others or unnamed:
+            return reached
+        twins = [other for other in sample if other.scan == "traffic" and other.nodes_checked == report.nodes_checked]
+        if twins:
+            reached[self.place(twins[0])] = True
+        elif report.nodes_checked >= len(self.fabric.nodes) if self.fabric else not troubles.timeouts:
+            reached[:] = True
+        if failed := {self._by_lid.get(lid) for lid in troubles.failed_lids}:
+            reached &= np.array([end.node not in failed for end in self._ends], np.bool_)
+        return reached
+
+    def problems(self, reports: Sequence[Report]) -> list[Finding]:
+        found = [problem for report in reports for problem in report.troubles.findings(self.fabric)]
+        if self.fabric is None or any(report.troubles.timeouts for report in reports):
+            return found
+        for report in sorted(reports, key=lambda report: report.scan != "traffic"):
+            if report.nodes_checked is not None and report.nodes_checked < len(self.fabric.nodes):
+                answered = {self._ends[row].node for row in self.place(report).tolist()}
+                absent = [node.title for node in self.fabric.nodes if node.id not in answered]
+                absent = absent if report.scan == "traffic" else []
+                text = (
+                    f"{report.troubles.file}: the counter scan reached {report.nodes_checked:,} of the map's "
+                    f"{len(self.fabric.nodes):,} nodes, so nothing is known of {some(absent) or 'the rest'}"
+                )
+                return [
+                    *found,
+                    incomplete(text, "Map the fabric again and compare, to see what has gone.", nodes=absent),
+                ]
+        return found

@@ -1,0 +1,166 @@
+"""Reads forwarding tables, as dump_fts, ibroute and opensm write them."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mmon.files.limits import MAX_INPUT_BYTES
+from mmon.files.reading import Input
+from mmon.infiniband.assembly import no_data
+from mmon.infiniband.troubles import Troubles, incomplete, mended_blocks, some
+from mmon.model.fabric import Fabric
+from mmon.model.finding import Finding
+from mmon.model.forwarding import MAX_LID, NO_ROUTE, ForwardingTables
+from mmon.model.routes import Origin
+from mmon.model.units import counted
+
+_HEADER = re.compile(r"Unicast lids \[(0x)?\w++-\w++\] of switch (.{0,300}?)guid 0x([0-9a-fA-F]{1,16}) \((.*)\):$")
+_FDBS_HEADER = re.compile(r"\w*dump_ucast_routes: Switch 0x([0-9a-fA-F]{1,16})$")
+_ROW = re.compile(r"0x([0-9a-fA-F]{4})\s++(?::\s++)?(\d{3}\b|UNREACHABLE)")
+_COUNT = re.compile(r"(\d{1,6}) (?:valid )?lids dumped")
+_OWNER = re.compile(r"^\s*+0x([0-9a-fA-F]{4})\s[^\n']{0,30}?(Switch|Adapter|Router) portguid 0x(\w{16})", re.MULTILINE)
+_DATA = re.compile(r"^0x|lids dumped|of switch|portguid")
+_ROW_WIDTH = 11
+_DIGITS = np.full(256, 1 << 20, np.int64)
+_DIGITS[list(b"0123456789abcdef")] = range(16)
+
+
+@dataclass
+class TableSet:
+    troubles: Troubles
+    format: str = ""
+    tables: dict[int, bytes] = field(default_factory=dict)
+    """By switch GUID."""
+    lids: dict[int, int] = field(default_factory=dict)
+    """By port GUID, the lowest LID that the first table gives it."""
+    switches: set[int] = field(default_factory=set)
+    """The GUIDs of the switches that the first table has routes to."""
+
+
+def read_tables(input: Input) -> TableSet:
+    reader = _Reader(input)
+    for first, block in mended_blocks(input):
+        reader.read_block(first, block)
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self, input: Input) -> None:
+        self._input = input
+        self._set = TableSet(Troubles(input.name))
+        self._table = np.empty(MAX_LID + 1, np.uint8)
+        self._open: tuple[int, str, int] | None = None
+        self._rows = self._top = self._size = 0
+
+    def read_block(self, first: int, block: str) -> None:
+        """A large fabric has millions of rows, so those that start `0x001e 007` are decoded as arrays."""
+        raw = np.frombuffer(block.encode("latin-1", "replace") + b"\n" * (_ROW_WIDTH + 1), np.uint8)
+        ends = np.flatnonzero(raw[: len(block) + 1] == ord("\n"))
+        starts = np.concatenate(([0], ends[:-1] + 1))
+        lids = sum(_DIGITS[raw[starts + 2 + place]] << 4 * (3 - place) for place in range(4))
+        digits = [raw[starts + 7 + place] - np.uint8(ord("0")) for place in range(3)]
+        ports = digits[0].astype(np.int64) * 100 + digits[1] * np.int64(10) + digits[2]
+        plain = (raw[starts] == ord("0")) & (raw[starts + 1] == ord("x")) & (raw[starts + 6] == ord(" "))
+        plain &= (np.maximum.reduce(digits) <= 9) & (raw[starts + 10] <= ord(" "))
+        plain &= (lids <= MAX_LID) & (ports <= NO_ROUTE)
+        done = 0
+        for index in [*np.flatnonzero(~plain & (ends > starts)).tolist(), len(starts)]:
+            run = plain[done:index]
+            if run.any():
+                text = block[starts[done] : ends[index - 1]] if not self._set.tables else ""
+                self._add_rows(np.asarray(lids)[done:index][run], ports[done:index][run], first + done, text)
+            if index < len(starts):
+                self._read_line(first + index, block[starts[index] : ends[index]].strip())
+            done = index + 1
+
+    def _add_rows(self, lids: NDArray[np.int64], ports: NDArray[np.int64], number: int, text: str) -> None:
+        if self._open is None:
+            self._set.troubles.cannot_read(number, "rows with no switch named above them")
+            return
+        self._table[lids] = ports
+        self._rows += len(lids)
+        self._top = max(self._top, int(lids.max()) + 1)
+        if not self._set.tables:
+            for lid, kind, digits in _OWNER.findall(text):
+                if re.fullmatch("[0-9a-fA-F]+", digits):
+                    self._set.lids.setdefault(int(digits, 16), int(lid, 16))
+                    if kind == "Switch":
+                        self._set.switches.add(int(digits, 16))
+
+    def _read_line(self, number: int, line: str) -> None:
+        if row := _ROW.match(line):
+            lid, port = int(row[1], 16), int(row[2]) if row[2].isdigit() else NO_ROUTE
+            if lid > MAX_LID or port > NO_ROUTE:
+                self._set.troubles.cannot_read(number, line)
+            else:
+                self._add_rows(np.array([lid]), np.array([port]), number, line)
+        elif header := _HEADER.match(line):
+            form = "opensm-lfts.dump" if not header[1] else "dump_fts" if "DR path" in header[2] else "ibroute"
+            self._start(form, int(header[3], 16), header[4].strip("'"), number)
+        elif header := _FDBS_HEADER.match(line):
+            self._start("opensm.fdbs", int(header[1], 16), f"0x{header[1]}", number)
+        elif (count := _COUNT.match(line)) and self._open:
+            # opensm's count is the highest LID, whether or not each has a row.
+            if int(count[1]) != self._rows and self._set.format != "opensm-lfts.dump":
+                cause = f"the table of {self._open[1]} should have {count[1]} rows but has {self._rows}"
+                self._set.troubles.add(cause, number)
+            self._close(ended=True)
+        else:
+            self._set.troubles.sift(number, line, _DATA)
+
+    def _start(self, form: str, guid: int, name: str, number: int) -> None:
+        self._close()
+        self._set.format, self._open = form, (guid, name, number)
+        self._table.fill(NO_ROUTE)
+        self._rows = self._top = 0
+
+    def _close(self, ended: bool = False) -> None:
+        if self._open:
+            guid, name, number = self._open
+            self._set.tables[guid] = self._table[: self._top].tobytes()
+            self._size += self._top
+            if self._size > MAX_INPUT_BYTES // 4:
+                raise self._input.error("the tables are larger than mmon can hold", number)
+            if not ended and self._set.format != "opensm.fdbs":
+                self._set.troubles.add(f"the table of {name} ends without its count, so rows may be missing", number)
+        self._open = None
+
+    def finish(self) -> TableSet:
+        self._close()
+        if not self._set.tables:
+            raise self._input.error(no_data(self._set.troubles, "no forwarding table"))
+        return self._set
+
+
+def table_problems(found: TableSet) -> list[Finding]:
+    """For tables with no fabric: all but ibroute print every switch, so each that is routed to should be there."""
+    missing = [f"{guid:#018x}" for guid in sorted(found.switches - found.tables.keys())]
+    problems = found.troubles.findings(None)
+    if missing and found.format != "ibroute":
+        problems.append(incomplete(f"{found.troubles.file}: cut short or partial: no table for {some(missing)}"))
+    return problems
+
+
+def routes_of(fabric: Fabric, sets: list[TableSet], origin: Origin) -> tuple[ForwardingTables, list[Finding]]:
+    """Where two sets hold a switch's table, the later one counts."""
+    tables: dict[str, bytes] = {}
+    problems: list[Finding] = []
+    for found in sets:
+        file = found.troubles.file
+        tables |= {node.id: found.tables[node.guid] for node in fabric.switches if node.guid in found.tables}
+        problems += found.troubles.findings(fabric)
+        missing = [node.title for node in fabric.switches if node.guid not in found.tables]
+        if missing and found.format != "ibroute":
+            cause = f"no table for {counted(len(missing), 'switch', 'switches')} ({some(missing)})"
+            problems.append(incomplete(f"{file}: cut short or partial: {cause}", nodes=missing))
+        moved = [
+            node.title
+            for node in fabric.nodes
+            if any(port.lid and found.lids.get(port.guid or 0, port.lid) != port.lid for port in node.ports)
+        ]
+        if moved:
+            text = f"{file}: the tables and the map give different LIDs for {some(moved)}, so routes there are wrong"
+            problems.append(incomplete(text, "Save the map and the tables at the same time.", nodes=moved))
+    return ForwardingTables(fabric, tables, origin), problems

@@ -1,0 +1,146 @@
+"""Collects the signs that a tool's output is not the whole story, and words them as findings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from mmon.files.errors import located
+from mmon.files.reading import Input
+from mmon.infiniband.formats import SIGNATURE, WARNING
+from mmon.model.fabric import End, Fabric
+from mmon.model.finding import Evidence, Finding
+from mmon.model.overlay import Place
+from mmon.model.units import counted
+
+SAVE_AGAIN = "Save the tool's whole output again, with 2>&1 so that its warnings are kept."
+CHECK_CABLE = "Check the power and firmware of what is at the far end, then reseat or replace the cable."
+_KEPT = 200
+_NAMED = 6
+_PATH = re.compile(r"DR path slid \d++; dlid \d++; (\d{1,3}(?:,\d{1,3}){0,64})")
+_FAILED_QUERY = re.compile(r"query failed on .*, Lid (\d{1,5})\b")
+_HARMLESS = re.compile(r"sim_connect: attached")
+# Standard output is buffered and standard error is not, so a merged warning can land inside a line.
+_SPLICED = re.compile(r"(?<=[^\n])((?:ibwarn: \[\d++\] [^\n]*+\n)++)([^\n]*+\n)")
+
+Path = tuple[int, ...]
+
+
+def incomplete(
+    text: str,
+    fix: str = SAVE_AGAIN,
+    evidence: Sequence[Evidence] = (),
+    nodes: Sequence[str] = (),
+    place: Place = Place(),
+) -> Finding:
+    return Finding("scan-incomplete", "warning", text, fix, tuple(nodes), tuple(evidence[:_NAMED]), place=place)
+
+
+def some(names: Sequence[str]) -> str:
+    """`a, b and 7 more`."""
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
+
+
+@dataclass
+class Troubles:
+    file: str
+    timeouts: dict[Path, Evidence] = field(default_factory=dict)
+    """By directed route: the exit ports from the scanning host."""
+    failed_lids: list[int] = field(default_factory=list)
+    """One for each counter query that failed."""
+    warnings: list[Evidence] = field(default_factory=list)
+    unread: list[Evidence] = field(default_factory=list)
+    unread_count: int = 0
+    others: list[Finding] = field(default_factory=list)
+
+    def sift(self, number: int, line: str, data: re.Pattern[str] | None = None) -> None:
+        """Take a line that a reader has no use for. `data` matches those that it should have understood."""
+        line = line.strip()
+        if WARNING.match(line):
+            self._warning(Evidence(self.file, number, line[:300]))
+        elif (data and data.search(line)) or SIGNATURE.match(line):
+            self.cannot_read(number, line)
+
+    def cannot_read(self, number: int, line: str) -> None:
+        self.unread_count += 1
+        if len(self.unread) < _KEPT:
+            self.unread.append(Evidence(self.file, number, line.strip()[:300]))
+
+    def add(self, cause: str, line: int | None = None, nodes: Sequence[str] = (), fix: str = SAVE_AGAIN) -> None:
+        if len(self.others) < _KEPT:
+            evidence = [Evidence(self.file, line)] if line else []
+            self.others.append(incomplete(located(self.file, cause, line), fix, evidence, nodes[:_KEPT]))
+
+    def _warning(self, evidence: Evidence) -> None:
+        if _HARMLESS.search(evidence.text):
+            return
+        if path := _PATH.search(evidence.text):
+            self.timeouts.setdefault(tuple(map(int, path[1].split(","))), evidence)
+            return
+        if failed := _FAILED_QUERY.search(evidence.text):
+            self.failed_lids.append(int(failed[1]))
+        if len(self.warnings) < _KEPT:
+            self.warnings.append(evidence)
+
+    def findings(self, fabric: Fabric | None) -> list[Finding]:
+        found = [timeout_finding(self.timeouts, fabric)] if self.timeouts else []
+        if self.unread:
+            more = f" and {counted(self.unread_count - 1, 'other')}" if self.unread_count > 1 else ""
+            cause = f"this line{more} could not be read, so something may be missing: {self.unread[0].text[:80]}"
+            found.append(incomplete(located(self.file, cause, self.unread[0].line), evidence=self.unread))
+        if self.warnings:
+            first = self.warnings[-1]
+            what = f"{counted(len(self.failed_lids), 'query', 'queries')} failed" if self.failed_lids else "it failed"
+            cause = f"the tool warned that {what}, so something is unknown: {first.text}"
+            fix = "Scan again. If the same node fails again, check its firmware and driver."
+            found.append(incomplete(located(self.file, cause, first.line), fix, self.warnings))
+        return found + self.others
+
+
+def mended_blocks(input: Input) -> Iterator[tuple[int, str]]:
+    """The input's blocks, with any warning that split a line moved to after that line."""
+    for first, block in input.blocks():
+        yield first, _SPLICED.sub(r"\2\1", block) if "ibwarn: [" in block else block
+
+
+def mended_lines(input: Input) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number and without the blanks around it."""
+    for first, block in mended_blocks(input):
+        for number, line in enumerate(block.split("\n"), first):
+            if stripped := line.strip():
+                yield number, stripped
+
+
+def timeout_finding(timeouts: dict[Path, Evidence], fabric: Fabric | None) -> Finding:
+    """Names the cable behind each time-out, where the fabric says which host the paths start from."""
+    cables: dict[str, None] = {}
+    near: dict[str, None] = {}
+    silent: dict[str, None] = {}
+    links = []
+    for path in timeouts:
+        route = "path " + ",".join(map(str, path))
+        end = _last_exit(path, fabric) if fabric else None
+        if fabric is None or end is None:
+            cables[route] = None
+        elif link := fabric.link_at.get(end):
+            cables[f"{fabric.end_title(end)} - {fabric.end_title(link.other(end))} ({route})"] = None
+            near[end.node] = silent[link.other(end).node] = None
+            links.append(link.key)
+        else:
+            cables[f"{fabric.end_title(end)} ({route})"] = near[end.node] = None
+    titles = {node: fabric.by_id[node].title for node in silent | near} if fabric else {}
+    who = f"from {some([titles[node] for node in silent])} " if silent else ""
+    text = f"The scan is incomplete: no answer came {who}through {some(list(cables))}. What lies beyond is unknown."
+    place = Place(tuple(silent or near), tuple(links))
+    return incomplete(text, CHECK_CABLE, list(timeouts.values()), list(titles.values()), place)
+
+
+def _last_exit(path: Path, fabric: Fabric) -> End | None:
+    node = fabric.own
+    if node is None or len(path) < 2:
+        return None
+    for port in path[1:-1]:
+        peer = fabric.peers[node].get(port)
+        if peer is None:
+            return None
+        node = peer.node
+    return End(node, path[-1])
