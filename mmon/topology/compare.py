@@ -1,0 +1,114 @@
+"""Compares two fabrics: their union, marked, and one change for each cause."""
+
+from collections.abc import Iterator, Mapping
+from collections.abc import Set as AbstractSet
+
+from mmon.model.fabric import Fabric, Link, LinkKey, Node
+from mmon.model.overlay import Mark, Overlay
+from mmon.topology.adapters import join_adapters
+from mmon.topology.causes import Cause, causes_of
+from mmon.topology.identity import is_renamed, is_replacement
+from mmon.topology.match import pair_nodes
+from mmon.topology.pairing import Pairing, difference, is_cable
+from mmon.topology.rates import rate_gain
+from mmon.topology.wording import Wording
+
+
+def compare(
+    old: Fabric, new: Fabric, labels: Mapping[str, str] | None = None, new_labels: Mapping[str, str] | None = None
+) -> Overlay:
+    """`labels` are by old id. `new_labels`, by new id, serve for the nodes that have none of those."""
+    was, now = join_adapters(old, new), join_adapters(new, old)
+    pairing = pair_nodes(was.fabric, now.fabric)
+    ids = {node.id: pairing.drawn_id(now.absorbed.get(node.id, node.id)) for node in new.nodes}
+    known = {ids[node]: label for node, label in (new_labels or {}).items() if node in ids} | dict(labels or {})
+    causes = all_causes(pairing)
+    union, node_marks, link_marks = _union(pairing)
+    for cause in causes:
+        _mark(cause, node_marks, link_marks)
+    offsets = {pairing.pairs[node]: offset for node, offset in pairing.offsets.items()}
+    return Overlay(union, ids, offsets, node_marks, link_marks, Wording(pairing, known).changes(causes))
+
+
+def all_causes(pairing: Pairing) -> list[Cause]:
+    """What differs in the cabling, and what changed about the nodes and cables that stayed."""
+    nodes = list(_node_causes(pairing))
+    replaced = {cause.nodes[0]: cause for cause in nodes if cause.kind == "replaced"}
+    return [*causes_of(pairing, difference(pairing)), *nodes, *_rate_causes(pairing, replaced)]
+
+
+def _node_causes(pairing: Pairing) -> Iterator[Cause]:
+    for old, new in pairing.pairs.items():
+        was, now = pairing.old.by_id[old], pairing.new.by_id[new]
+        if was == now or "aggregator" in (was.kind, now.kind) or (pairing.anonymous and was.kind == "switch"):
+            continue
+        if is_replacement(was, now):
+            yield Cause("replaced", [old])
+        elif is_renamed(was, now):
+            yield Cause("renamed", [old])
+
+
+def _rate_causes(pairing: Pairing, replaced: Mapping[str, Cause]) -> Iterator[Cause]:
+    """A new rate that comes of new hardware goes to that cause. A new switch does not explain one slow cable."""
+    for link in pairing.old.links:
+        if link.rate is None or (far := pairing.now_at(link.a)) is None:
+            continue
+        rate = pairing.new.link_at[far].rate
+        gain = rate_gain(link.rate, rate)
+        if not gain or not pairing.holds(link) or not is_cable(pairing.old, link):
+            continue
+        ends = [node for node, _ in link.key if node in replaced]
+        ends = [node for node in ends if gain > 0 or pairing.old.by_id[node].kind != "switch"]
+        cause = replaced[ends[0]] if ends else Cause("link-faster" if gain > 0 else "link-slower")
+        cause.lost.append(link)
+        cause.gained.append(link._replace(rate=rate))
+        if not ends:
+            yield cause
+
+
+def _union(pairing: Pairing) -> tuple[Fabric, dict[str, Mark], dict[LinkKey, Mark]]:
+    old, new = pairing.old, pairing.new
+    names = {node.name for node in old.switches}
+    added = [_stranger(pairing, node, names) for node in new.nodes if node.id not in pairing.back]
+    links = {link.key: link for link in old.links}
+    before, after = set(links), set()
+    for link in map(pairing.drawn_link, new.links):
+        after.add(key := link.key)
+        if (was := links.get(key)) is None:
+            links[key] = link
+        elif link.rate is not None and link.rate != was.rate:
+            links[key] = was._replace(rate=link.rate)
+    own = pairing.drawn_id(new.own) if new.own in new.by_id and new.own is not None else old.own
+    union = Fabric((*old.nodes, *added), tuple(links.values()), old.network, own)
+    node_marks: dict[str, Mark] = {node.id: "missing" for node in old.nodes if node.id not in pairing.pairs}
+    node_marks.update((node.id, "added") for node in added)
+    link_marks: dict[LinkKey, Mark] = dict.fromkeys(before - after, "missing")
+    link_marks.update(dict.fromkeys(after - before, "added"))
+    for link in [links[key] for key in link_marks if not is_cable(union, links[key])]:
+        _unmark_aggregator(union, link, node_marks, link_marks)
+    return union, node_marks, link_marks
+
+
+def _stranger(pairing: Pairing, node: Node, names: AbstractSet[str]) -> Node:
+    """The new map's name for an anonymous switch may be the old map's name for another."""
+    clashes = pairing.anonymous and node.kind == "switch" and node.name in names
+    return node._replace(id=pairing.drawn_id(node.id), name=f"{node.name} (new)" if clashes else node.name)
+
+
+def _unmark_aggregator(union: Fabric, link: Link, nodes: dict[str, Mark], links: dict[LinkKey, Mark]) -> None:
+    """An aggregation node is marked only along with its switch."""
+    inner, switch = sorted((link.a.node, link.b.node), key=lambda node: union.by_id[node].kind != "aggregator")
+    if switch not in nodes:
+        nodes.pop(inner, None)
+        del links[link.key]
+
+
+def _mark(cause: Cause, nodes: dict[str, Mark], links: dict[LinkKey, Mark]) -> None:
+    """Where a moved cable was stays marked as missing, so that the map shows both its places."""
+    if cause.kind in ("link-moved", "host-moved", "cables-swapped"):
+        nodes.update(dict.fromkeys(cause.nodes, "moved"))
+        links.update((link.key, "moved") for link in cause.gained)
+    elif cause.kind in ("link-slower", "link-faster", "renamed", "replaced"):
+        for node in cause.nodes:
+            nodes.setdefault(node, "changed")
+        links.update((link.key, "changed") for link in cause.gained)

@@ -1,0 +1,156 @@
+"""Pairs anonymous switches by structure: what is paired already votes for the switches that its cables lead to."""
+
+import heapq
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Set as AbstractSet
+from itertools import islice
+from typing import NamedTuple
+
+from mmon.model.fabric import End, Fabric
+from mmon.topology.pairing import Pairing
+
+_LOOKALIKES_TRIED = 64
+
+
+class Guess(NamedTuple):
+    """That an old switch is this new one, with its ports shifted so."""
+
+    old: str
+    new: str
+    offset: int
+
+
+def guess_through(pairing: Pairing, near: End, far: End) -> Guess | None:
+    """The vote of the paired port `far` for the old switch that its cable led to, at `near`."""
+    now = pairing.now_at(far)
+    if now is None or pairing.new.by_id[now.node].kind != "switch":
+        return None
+    return Guess(near.node, now.node, near.port - now.port)
+
+
+def likeness(pairing: Pairing, guess: Guess) -> int:
+    """Names and port numbers prove nothing, but they settle a tie."""
+    return (guess.offset == 0) + (pairing.old.by_id[guess.old].name == pairing.new.by_id[guess.new].name)
+
+
+def grow(pairing: Pairing, switches: Iterable[str]) -> list[Guess]:
+    """Pairs these old switches, and any loose ones beyond them, the best supported first. Returns the pairs made."""
+    old = pairing.old
+    votes = Counter(
+        guess
+        for switch in switches
+        if switch not in pairing.pairs
+        for port, far in old.peers[switch].items()
+        if (guess := guess_through(pairing, End(switch, port), far)) and guess.new not in pairing.back
+    )
+    seeds = set(votes)
+    outlooks: dict[Guess, tuple[int, int, int]] = {}
+
+    def ranked(guess: Guess, seed: bool) -> tuple[int, int, bool, int, Guess]:
+        if guess not in outlooks:
+            outlooks[guess] = (*_look_ahead(pairing, guess, seeds), likeness(pairing, guess))
+        support, misfits, alike = outlooks[guess]
+        return -votes[guess] - support, misfits, seed, -alike, guess
+
+    heap = [ranked(guess, True) for guess in votes]
+    heapq.heapify(heap)
+    made = []
+    while heap:
+        best = heapq.heappop(heap)[-1]
+        if best.old in pairing.pairs or best.new in pairing.back:
+            continue
+        pairing.pair(*best)
+        made.append(best)
+        for port, near in old.peers[best.old].items():
+            if near.node not in pairing.pairs and old.by_id[near.node].kind == "switch":
+                guess = guess_through(pairing, near, End(best.old, port))
+                if guess and guess.new not in pairing.back:
+                    votes[guess] += 1
+                    heapq.heappush(heap, ranked(guess, False))
+    return made
+
+
+def _look_ahead(pairing: Pairing, guess: Guess, seeds: AbstractSet[Guess]) -> tuple[int, int]:
+    """How many of the neighbours that a guess implies have votes of their own, and how many ports do not fit it.
+
+    With one host on each switch, a swapped host's vote is as good as a true one until the neighbours are asked.
+    """
+    old, new = pairing.old, pairing.new
+    theirs = new.peers[guess.new]
+    support = fits = 0
+    for port, was in old.peers[guess.old].items():
+        now = theirs.get(port - guess.offset)
+        if now and (old.by_id[was.node].kind == "switch") == (new.by_id[now.node].kind == "switch"):
+            fits += 1
+            support += (was.node, now.node, was.port - now.port) in seeds
+    return support, len(old.peers[guess.old]) + len(theirs) - 2 * fits
+
+
+def pair_islands(pairing: Pairing) -> None:
+    """Pairs the unchanged groups of switches that no known host is cabled to."""
+    old, new = pairing.old, pairing.new
+    lookalikes: dict[Hashable, dict[str, None]] = {}
+    namesakes = {}
+    for node in pairing.loose_new(switches=True):
+        lookalikes.setdefault(shape(new, node.id), {})[node.id] = None
+        namesakes[node.name] = node.id
+    if not lookalikes:
+        return
+    shapes = {node.id: shape(old, node.id) for node in pairing.loose_old(switches=True)}
+    tried: set[str] = set()
+    for switch in sorted(shapes, key=lambda switch: len(lookalikes.get(shapes[switch], ()))):
+        others = lookalikes.get(shapes[switch])
+        if switch in tried or not others:
+            continue
+        tried.update(nearby(old, switch, shapes.keys()))
+        namesake = namesakes.get(old.by_id[switch].name, "")
+        for other in [namesake] * (namesake in others) + list(islice(others, _LOOKALIKES_TRIED)):
+            offset = min(old.peers[switch], default=0) - min(new.peers[other], default=0)
+            if island := _same_island(pairing, Guess(switch, other, offset)):
+                for guess in island:
+                    pairing.pair(*guess)
+                    del lookalikes[shapes[guess.old]][guess.new]
+                break
+
+
+def shape(fabric: Fabric, switch: str) -> Hashable:
+    """What a mapper can see of a switch: the gaps between its cabled ports, and the hosts on them."""
+    peers = fabric.peers[switch]
+    lowest = min(peers, default=0)
+    far = ((port - lowest, fabric.by_id[end.node]) for port, end in peers.items())
+    return frozenset((port, None if node.kind == "switch" else node.name) for port, node in far)
+
+
+def nearby(fabric: Fabric, switch: str, among: AbstractSet[str] | None = None) -> Iterator[str]:
+    """The switches that can be reached from this one, nearest first."""
+    seen, queue = {switch}, [switch]
+    for node in queue:
+        yield node
+        for far, _ in fabric.peers[node].values():
+            if far not in seen and fabric.by_id[far].kind == "switch" and (among is None or far in among):
+                seen.add(far)
+                queue.append(far)
+
+
+def _same_island(pairing: Pairing, first: Guess) -> list[Guess]:
+    """All that follows from one guess, or nothing if any cable contradicts it."""
+    old, new = pairing.old, pairing.new
+    island, by_old, taken = [first], {first.old: first}, {first.new}
+    for guess in island:
+        if guess.old in pairing.pairs or guess.new in pairing.back or shape(old, guess.old) != shape(new, guess.new):
+            return []
+        for port, was in old.peers[guess.old].items():
+            now = new.peers[guess.new].get(port - guess.offset)
+            if now is None:
+                return []
+            if old.by_id[was.node].kind != "switch":
+                continue
+            implied = Guess(was.node, now.node, was.port - now.port)
+            if was.node not in by_old and now.node not in taken:
+                by_old[was.node] = implied
+                taken.add(now.node)
+                island.append(implied)
+            elif by_old.get(was.node) != implied:
+                return []
+    return island
