@@ -1,25 +1,164 @@
 """The theme, icons and sizes in force, for every widget to ask."""
 
-from PySide6.QtCore import QSize
+import os
+from dataclasses import dataclass, field
+from functools import cache, partial
+
+from PySide6.QtCore import QDir, QEvent, QSize, QStandardPaths, Qt
 from PySide6.QtGui import QFont, QFontDatabase, QIcon
+from PySide6.QtWidgets import QApplication, QWidget
 
 from mmon.drawing.theme import LIGHT, Theme
+from mmon.gui import placement
+from mmon.gui.icons import tinted_icon
+from mmon.gui.style_sheet import style_sheet
+from mmon.gui.surfaces import Surfaces, palette_of, surfaces_of
 from mmon.resources import resource
+from mmon.xresources.fonts import MONOSPACE, Font
+from mmon.xresources.loading import load
+from mmon.xresources.options import XOptions
+from mmon.xresources.settings import Settings, settings_of
+from mmon.xresources.theming import map_theme_of, theme_of
+from mmon.xresources.values import parse_scheme
+
+_STATE_INKS = {"good": "good", "note": "accent", "warning": "warning", "error": "error", "unknown": "muted"}
+
+
+@dataclass
+class _Look:
+    settings: Settings = field(default_factory=Settings)
+    scheme: str = "system"
+    desktop_is_dark: bool = False
+    desktop_font: QFont | None = None
+    """None until the look has been applied."""
+    theme: Theme = LIGHT
+    map_theme: Theme = LIGHT
+    surfaces: Surfaces = field(default_factory=lambda: surfaces_of(LIGHT, Settings()))
+
+
+_look = _Look()
+
+
+def apply_look(app: QApplication, x_options: XOptions) -> list[str]:
+    """Reads the X resources and dresses the application. Returns a warning for each that could not be used."""
+    _look.settings = settings_of(load(x_options, os.environ), _is_installed)
+    if x_options.name:
+        # Qt takes the first half of WM_CLASS from here.
+        os.environ["RESOURCE_NAME"] = x_options.name
+    if _look.desktop_font is None:
+        _join_desktop(app)
+    assert _look.desktop_font is not None
+    font = _look.settings.get("fontList", Font)
+    app.setFont(_qt_font(font, _look.desktop_font) if font else _look.desktop_font)
+    _dress()
+    return list(_look.settings.warnings)
+
+
+def set_scheme(scheme: str) -> None:
+    """`light`, `dark`, or `system` to follow the colorScheme resource and then the desktop."""
+    if parse_scheme(scheme) != _look.scheme:
+        _look.scheme = parse_scheme(scheme)
+        _dress()
 
 
 def theme() -> Theme:
     """Ask at each paint. When it changes, every widget gets a PaletteChange event."""
-    return LIGHT
+    return _look.theme
 
 
-def icon(name: str) -> QIcon:
-    return QIcon(str(resource("icons", f"{name}.svg")))
+def map_theme() -> Theme:
+    """As `theme`, with the text and state colours suited to the map's own background."""
+    return _look.map_theme
+
+
+def surfaces() -> Surfaces:
+    return _look.surfaces
+
+
+@cache
+def icon(name: str, on_accent: bool = False) -> QIcon:
+    """`on_accent` is for a button whose role is primary."""
+    if name == "mmon":
+        return QIcon(str(resource("icons", "mmon.svg")))
+    return tinted_icon(name, partial(_ink, name, on_accent))
 
 
 def fixed_font() -> QFont:
-    return QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    font = QFont(QApplication.font())
+    font.setFamilies([*QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families(), MONOSPACE])
+    font.setStyleHint(QFont.StyleHint.Monospace)
+    return font
 
 
 def preferred_size(widget: str, default: QSize) -> QSize:
     """The size that X resources give the widget of this name in the original mmon, or `default`."""
-    return default
+    return placement.size_of(_look.settings, widget, default)
+
+
+def place_main_window(window: QWidget) -> bool:
+    """Whether -geometry or a resource had anything to say. What they leave out stays as the window has it."""
+    return placement.place(window, _look.settings)
+
+
+def _is_installed(family: str) -> bool:
+    return any(name.lower().partition(" [")[0] == family for name in QFontDatabase.families())
+
+
+def _qt_font(font: Font, desktop: QFont) -> QFont:
+    made = QFont(desktop)
+    if font.family:
+        made.setFamilies([font.family])
+    if font.points:
+        made.setPointSizeF(font.points)
+    made.setStyleName("")
+    made.setBold(font.bold)
+    made.setItalic(font.italic)
+    return made
+
+
+def _ink(name: str, on_accent: bool, mode: QIcon.Mode, state: QIcon.State) -> str:
+    if mode == QIcon.Mode.Disabled:
+        return _look.surfaces.disabled
+    if on_accent:
+        return _look.surfaces.on_accent
+    if name in _STATE_INKS:
+        return str(getattr(_look.theme, _STATE_INKS[name]))
+    return _look.surfaces.toggle_text if state == QIcon.State.On else _look.theme.text
+
+
+def _join_desktop(app: QApplication) -> None:
+    scheme = app.styleHints().colorScheme()
+    # Some desktops name no scheme, and only hand Qt a palette.
+    dark_palette = app.palette().window().color().lightness() < app.palette().windowText().color().lightness()
+    _look.desktop_is_dark = dark_palette if scheme == Qt.ColorScheme.Unknown else scheme == Qt.ColorScheme.Dark
+    _look.desktop_font = app.font()
+    app.styleHints().colorSchemeChanged.connect(_desktop_changed)
+    app.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
+    app.setStyle("Fusion")
+    app.setWindowIcon(icon("mmon"))
+    # The desktop's portal complains of a name for which no entry is installed.
+    if QStandardPaths.locate(QStandardPaths.StandardLocation.ApplicationsLocation, "mmon.desktop"):
+        app.setDesktopFileName("mmon")
+    QDir.setSearchPaths("mmonstyle", [str(resource("icons", "style"))])
+
+
+def _desktop_changed(scheme: Qt.ColorScheme) -> None:
+    _look.desktop_is_dark = scheme == Qt.ColorScheme.Dark
+    _dress()
+
+
+def _dress() -> None:
+    settings = _look.settings
+    scheme = settings.get("colorScheme", str) if _look.scheme == "system" else _look.scheme
+    dark = _look.desktop_is_dark if scheme == "system" else scheme == "dark"
+    _look.theme, _look.map_theme = theme_of(settings, dark), map_theme_of(settings, dark)
+    _look.surfaces = surfaces_of(_look.theme, settings)
+    app = QApplication.instance()
+    if not isinstance(app, QApplication) or _look.desktop_font is None:
+        return
+    app.setPalette(palette_of(_look.theme, _look.surfaces))
+    points = app.font().pointSizeF() if app.font().pointSizeF() > 0 else app.font().pixelSize() * 0.75
+    app.setStyleSheet(style_sheet(_look.theme, _look.surfaces, settings, points))
+    # Qt tells only the widgets whose palette changed, and the theme holds more than the palette does.
+    for widget in app.allWidgets():
+        app.postEvent(widget, QEvent(QEvent.Type.PaletteChange))

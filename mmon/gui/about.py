@@ -1,0 +1,61 @@
+"""The About box."""
+
+import platform
+
+from PySide6.QtCore import QSize, Qt, qVersion
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLabel, QVBoxLayout, QWidget
+
+from mmon import __version__
+from mmon.gui import look
+from mmon.gui.plain import PlainLabel
+
+_ICON = QSize(80, 80)
+_WIDTH = 400
+
+
+class AboutDialog(QDialog):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setObjectName("aboutDialog")
+        self.setWindowTitle("About mmon")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        picture = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        picture.setPixmap(look.icon("mmon").pixmap(_ICON, self.devicePixelRatioF()))
+        picture.setAccessibleName("mmon's icon")
+        extras = [
+            picture,
+            _label("A monitor for Myrinet and InfiniBand networks"),
+            _label(f"Qt {qVersion()}, Python {platform.python_version()}", role="muted"),
+        ]
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, centerButtons=True)
+        buttons.rejected.connect(self.reject)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 20, 20, 16)
+        layout.addWidget(extras[0])
+        layout.addWidget(_label("mmon", "applicationLabel", "title"))
+        layout.addWidget(_label(f"Version {__version__}", "copyrightLabel", "heading"))
+        layout.addWidget(extras[1])
+        layout.addWidget(_label("After Myricom's mmon", "companyLabel", "muted"))
+        layout.addWidget(extras[2])
+        layout.addStretch()
+        layout.addWidget(buttons)
+
+        self.ensurePolished()
+        natural = self.sizeHint()
+        size = look.preferred_size("aboutDialog", QSize(max(_WIDTH, natural.width()), natural.height() + 12))
+        if size.height() < natural.height() or size.width() < natural.width():
+            # The original's box was small, and had room for its three labels alone.
+            for extra in extras:
+                extra.hide()
+            layout.setContentsMargins(8, 8, 8, 8)
+        self.resize(size)
+
+
+def _label(text: str, name: str = "", role: str = "") -> PlainLabel:
+    label = PlainLabel(text)
+    label.setObjectName(name)
+    label.setProperty("role", role)
+    label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label

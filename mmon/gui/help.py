@@ -1,0 +1,174 @@
+"""The Help window: the manual's pages, with search and links, read from the installed package."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QAction, QDesktopServices, QKeySequence, QShortcut, QTextCursor
+from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QMainWindow, QSplitter, QWidget
+
+from mmon.files.errors import MmonError
+from mmon.files.reading import open_input
+from mmon.gui import look
+from mmon.gui.manual_page import ManualPage
+from mmon.resources import resource
+
+_TITLE = re.compile(r"^# +(.+)", re.MULTILINE)
+_LINKED_PAGE = re.compile(r"\]\(docs/([^)#]+\.md)")
+
+
+@dataclass(frozen=True)
+class Page:
+    path: Path
+    title: str
+    markdown: str
+
+
+def manual_pages(root: Path) -> list[Page]:
+    """The README, then the pages under docs/ in the order in which it links to them."""
+    readme = _page(root / "README.md")
+    order = [root / "docs" / name for name in _LINKED_PAGE.findall(readme.markdown)]
+    paths = sorted((root / "docs").rglob("*.md"), key=lambda path: ((*order, path).index(path), path))
+    return [readme, *map(_page, paths)]
+
+
+def _page(path: Path) -> Page:
+    try:
+        markdown = "".join(block for _, block in open_input(path).blocks())
+    except MmonError as error:
+        markdown = f"This page cannot be read. Installing mmon again should restore it.\n\n    {error}\n"
+    title = _TITLE.search(markdown)
+    return Page(path, title[1].replace("`", "") if title else path.stem, markdown)
+
+
+def open_manual(parent: QWidget | None, page: str = "tour") -> "ManualWindow":
+    """`page` is a file of docs/ less its extension, perhaps with `#heading`. A parent has one Help window."""
+    window = (parent.findChild(ManualWindow) if parent else None) or ManualWindow(parent)
+    window.show()
+    name, _, anchor = page.partition("#")
+    window.visit(next((each for each in window.pages if each.path.stem == name), window.pages[0]), anchor)
+    window.raise_()
+    window.activateWindow()
+    return window
+
+
+class ManualWindow(QMainWindow):
+    def __init__(self, parent: QWidget | None = None, root: Path | None = None) -> None:
+        super().__init__(parent)
+        self.pages = manual_pages(root or resource())
+        self.page = self.pages[0]
+        self._visits: list[tuple[Page, int]] = []
+        self._visit = -1
+        self.view = ManualPage()
+        self.view.anchorClicked.connect(self._follow)
+        self.contents = QListWidget(accessibleName="Pages of the manual", wordWrap=True)
+        self.contents.setFrameShape(QFrame.Shape.NoFrame)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.setObjectName("manualContents")
+        self.contents.addItems([page.title for page in self.pages])
+        self.contents.currentRowChanged.connect(self._chosen)
+        splitter = QSplitter(childrenCollapsible=False)
+        splitter.addWidget(self.contents)
+        splitter.addWidget(self.view)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([220, 800])
+        self.setCentralWidget(splitter)
+        self._add_tool_bar()
+        self.statusBar()
+        QShortcut(QKeySequence.StandardKey.Close, self, self.close)
+        room = self.screen().availableSize()
+        self.resize(min(1060, room.width() - 40), min(760, room.height() - 80))
+        self.view.setFocus()
+
+    def _add_tool_bar(self) -> None:
+        bar = self.addToolBar("Navigation")
+        bar.setMovable(False)
+        bar.toggleViewAction().setVisible(False)
+        self.back = QAction(look.icon("back"), "Back", self, shortcut=QKeySequence("Alt+Left"))
+        self.forward = QAction(look.icon("forward"), "Forward", self, shortcut=QKeySequence("Alt+Right"))
+        self.back.triggered.connect(self._go_back)
+        self.forward.triggered.connect(self._go_forward)
+        bar.addActions([self.back, self.forward])
+        self.search = QLineEdit(placeholderText="Search the manual (Ctrl+F)", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the manual")
+        self.search.setMaximumWidth(360)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._find_next)
+        bar.addSeparator()
+        bar.addWidget(self.search)
+        QShortcut(QKeySequence.StandardKey.Find, self, self._start_search)
+        QShortcut(QKeySequence.StandardKey.FindNext, self, self._find_next)
+
+    def visit(self, page: Page, anchor: str = "") -> None:
+        self._remember_position()
+        self._visits[self._visit + 1 :] = [(page, 0)]
+        self._show_visit(len(self._visits) - 1)
+        if anchor:
+            self.view.scroll_to_heading(anchor)
+
+    def _remember_position(self) -> None:
+        if self._visits:
+            self._visits[self._visit] = (self.page, self.view.verticalScrollBar().value())
+
+    def _go_back(self) -> None:
+        self._remember_position()
+        self._show_visit(self._visit - 1)
+
+    def _go_forward(self) -> None:
+        self._remember_position()
+        self._show_visit(self._visit + 1)
+
+    def _show_visit(self, index: int) -> None:
+        self._visit = index
+        self.page, position = self._visits[index]
+        self.view.show_markdown(self.page.markdown, self.page.path.parent)
+        self.view.verticalScrollBar().setValue(position)
+        self.contents.setCurrentRow(self.pages.index(self.page))
+        self.setWindowTitle(f"{self.page.title} – mmon manual")
+        for action, possible in ((self.back, index > 0), (self.forward, index < len(self._visits) - 1)):
+            action.setEnabled(possible)
+            keys = action.shortcut().toString()
+            action.setToolTip(f"{action.text()} ({keys})" if possible else f"No page to go {action.text().lower()} to")
+
+    def _chosen(self, row: int) -> None:
+        if row >= 0 and self.pages[row] is not self.page:
+            self.visit(self.pages[row])
+            self.view.find(self.search.text())
+
+    def _follow(self, link: QUrl) -> None:
+        if link.scheme() in ("http", "https"):
+            QDesktopServices.openUrl(link)
+            return
+        # Not resolved, since docs/ may be a symbolic link and the pages are known by the path through it.
+        target = Path(os.path.normpath(self.page.path.parent / link.path())) if link.path() else self.page.path
+        if page := next((page for page in self.pages if page.path == target), None):
+            self.visit(page, link.fragment())
+        else:
+            self.statusBar().showMessage(f"{link.toString()} is not in the manual; look in mmon's source tree.", 8000)
+
+    def _start_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def _filter(self, words: str) -> None:
+        found = [words.lower() in page.markdown.lower() for page in self.pages]
+        for row, wanted in enumerate(found):
+            self.contents.item(row).setHidden(not wanted)
+        count = f"Found on {sum(found)} of {len(found)} pages. Enter goes to the next match."
+        self.statusBar().showMessage("" if not words else count if any(found) else "No page has that. Try fewer words.")
+        if words:
+            self.view.moveCursor(QTextCursor.MoveOperation.Start)
+            self.view.find(words)
+
+    def _find_next(self) -> None:
+        words = self.search.text()
+        if not words or self.view.find(words):
+            return
+        after = self.pages.index(self.page) + 1
+        for page in self.pages[after:] + self.pages[:after]:
+            if words.lower() in page.markdown.lower():
+                self.visit(page)
+                if self.view.find(words):
+                    return

@@ -1,0 +1,50 @@
+"""Writes the table of resources into docs/x-resources.md and app-defaults/Mmon: python -m mmon.xresources.reference"""
+
+from mmon.files.writing import write_whole
+from mmon.resources import resource
+from mmon.xresources.table import SECTIONS, WITHOUT_COUNTERPART, Resource
+
+HEADING = "## Reference\n"
+_PREAMBLE = """\
+! mmon's application defaults, generated from mmon/xresources/table.py.
+!
+! Only the loosest specifiers are in force here, so that any line of yours is stronger. Colours, fonts and
+! sizes are left to the desktop. To set one, copy its line to ~/.Xresources or ~/Mmon and remove the "!".
+! The values after a "!" are examples.
+"""
+
+
+def reference_page(page: str) -> str:
+    """The page with its last section made afresh."""
+    lines = [
+        "Generated from `mmon/xresources/table.py` by `python -m mmon.xresources.reference`.",
+        "Put `Mmon*` before each resource. The path gives the widgets below the application, as name (class).",
+    ]
+    for title, rows in SECTIONS.items():
+        lines += ["", f"### {title}", "", "| Resource | Value | Effect | Path |", "|---|---|---|---|"]
+        lines += map(_row, rows)
+    lines += ["", "### Accepted, with no effect", "", "| Resource | Why |", "|---|---|"]
+    lines += (f"| `{key}` | {why} |" for key, why in WITHOUT_COUNTERPART.items())
+    return page.partition(HEADING)[0] + HEADING + "\n" + "\n".join(lines) + "\n"
+
+
+def _row(row: Resource) -> str:
+    path = ", ".join(f"{widget.name} ({widget.class_name})" for widget in (row.widget.path if row.widget else ()))
+    default = f". Default: {row.default}" if row.default else ""
+    return f"| `{row.key}` | {row.kind.title} | {row.effect}{default} | {path or 'none'} |"
+
+
+def app_defaults() -> str:
+    lines = [_PREAMBLE.rstrip()]
+    for title, rows in SECTIONS.items():
+        lines += ["", f"!!! {title}"]
+        for row in rows:
+            setting = f"*{row.class_name}: {row.default}" if row.default else f"!Mmon*{row.key}: {row.kind.example}"
+            lines += ["", f"! {row.effect.replace('`', '')}", setting]
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    manual_page = resource("docs", "x-resources.md").resolve()
+    write_whole(manual_page, reference_page(manual_page.read_text("utf-8")))
+    write_whole(resource("app-defaults", "Mmon").resolve(), app_defaults())

@@ -1,0 +1,68 @@
+"""Lays the user's resources over the light or the dark theme, keeping what they leave unset readable."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from mmon.drawing.theme import DARK, LIGHT, Theme
+from mmon.xresources.contrast import contrast, is_dark, mix, readable
+from mmon.xresources.fonts import Font
+from mmon.xresources.loading import load
+from mmon.xresources.options import XOptions
+from mmon.xresources.settings import Settings, settings_of
+from mmon.xresources.table import RESOURCES
+
+_BACKGROUNDS = ("background", "Net.background", "dialDialog*dial.background")
+_INKS = ("foreground", "liveLink.foreground", "routeLink.foreground", "deadLink.foreground")
+_TEXT_FIELDS = ("text", "muted", "accent", "good", "warning", "error")
+_LINE_FIELDS = ("live_link", "dead_link", "route_link")
+_LINE_CONTRAST = 3.0
+_INVISIBLE = 1.3
+
+
+def theme_of(settings: Settings, dark: bool) -> Theme:
+    """`dark` is the scheme that is wished for. Resources written for the other one turn it round."""
+    backgrounds = (settings.get(key, str) for key in _BACKGROUNDS)
+    if background := next(filter(None, backgrounds), None):
+        dark = is_dark(background)
+    elif _lost_inks(settings, dark) > _lost_inks(settings, not dark):
+        dark = not dark
+    return _overridden(settings, dark, settings.get("background", str))
+
+
+def map_theme_of(settings: Settings, dark: bool) -> Theme:
+    """For drawing the map, whose background may be light in a dark window or dark in a light one."""
+    background = settings.get("Net.background", str)
+    if background is None:
+        return theme_of(settings, dark)
+    theme = _overridden(settings, is_dark(background), background)
+    return replace(theme, text=readable(theme.text, background))
+
+
+def export_theme(options: XOptions | None = None) -> tuple[Theme, tuple[str, ...]]:
+    """The map's theme for a picture made with no window, and any warnings."""
+    settings = settings_of(load(options or XOptions(), os.environ))
+    return map_theme_of(settings, settings.get("colorScheme", str) == "dark"), settings.warnings
+
+
+def _lost_inks(settings: Settings, dark: bool) -> int:
+    paper = (DARK if dark else LIGHT).map_background
+    return sum(contrast(ink, paper) < _INVISIBLE for key in _INKS if (ink := settings.get(key, str)))
+
+
+def _overridden(settings: Settings, dark: bool, background: str | None) -> Theme:
+    base = DARK if dark else LIGHT
+    changes: dict[str, Any] = {}
+    if background:
+        changes |= {name: readable(getattr(base, name), background) for name in _TEXT_FIELDS}
+        changes["border"] = mix(background, changes["text"], 0.25)
+    if paper := settings.get("Net.background", str):
+        changes |= {name: readable(getattr(base, name), paper, _LINE_CONTRAST) for name in _LINE_FIELDS}
+    for key, value in settings.values.items():
+        if name := RESOURCES[key].theme_field:
+            # To X, a line of width 0 is the thinnest that can be drawn.
+            changes[name] = float(max(value, 1)) if isinstance(value, int) else value
+    if font := settings.get("Net.symbolFont", Font):
+        changes |= {"map_font": font.family, "map_font_bold": font.bold, "map_font_italic": font.italic}
+        changes["map_font_size"] = font.points or base.map_font_size
+    return replace(base, **changes)
