@@ -129,6 +129,8 @@ def _errors_are_low(history: History, thresholds: Mapping[str, int]) -> _Judgeme
     doubt = ""
     for name, (code, meaning, fix) in _ERRORS.items():
         title, value, trend = BY_NAME[name].title, history.counter(name).value, _trend(history, name)
+        if value is not None and value <= thresholds.get(name, -1):
+            continue
         if trend and trend.rise:
             text = f"{title} are rising by {per_second(trend.rise / trend.seconds)}, to {value:,}: {meaning}."
             findings += _finding(code, "error", text, fix)
@@ -193,7 +195,7 @@ def judge_rules(history: History, thresholds: Mapping[str, int] | None = None) -
 
 
 def check_mcp(history: History, thresholds: Mapping[str, int]) -> list[Finding]:
-    """`thresholds` holds, by variable name, the most FRESes and Bad CRCs that count as low."""
+    """`thresholds` holds, by variable name, how high FRESes and Bad CRCs may go unremarked."""
     findings = worst_first(each for _, judgement in _judgements(history, thresholds) for each in judgement.findings)
     fabric = history.latest.fabric if history.latest else None
     if fabric is None or fabric.own is None:

@@ -33,7 +33,8 @@ class _Reader:
         self._lines = self._stripped_lines()
 
     def _stripped_lines(self) -> Iterator[str]:
-        for self._number, line in self._input.lines():
+        for number, line in self._input.lines():
+            self._number = number
             yield line.lstrip()
 
     def _error(self, cause: str) -> ReadError:

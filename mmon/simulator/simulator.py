@@ -1,0 +1,153 @@
+"""A LANai 4 board with an MCP in it, on a simulated Myrinet. It moves only through `advance`."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from mmon.files.errors import MmonError
+from mmon.files.limits import MAX_BOARD_BYTES
+from mmon.lanai import board as layout
+from mmon.lanai import registers
+from mmon.lanai.board import Board, Eeprom, control_word
+from mmon.lanai.map_block import HEADER_SIZE
+from mmon.lanai.program import Program
+from mmon.lanai.registers import TICKS_PER_SECOND
+from mmon.lanai.window import MemoryWindow, Window
+from mmon.model.fabric import Fabric
+from mmon.simulator.chip import Activity, register_bytes
+from mmon.simulator.mapper import Mapper
+from mmon.simulator.network import Network
+from mmon.simulator.survey import Survey
+from mmon.simulator.traffic import Traffic
+from mmon.simulator.variables import Variables
+
+_USUAL_SRAM = 256 << 10
+_ALIGNMENT = 256
+_SPARE_ADDRESS = 0x0060DD7FFFFF
+_PCI = 2
+
+
+def _eeprom(needed: int, address: int | None) -> Eeprom:
+    size = min(max(_USUAL_SRAM, 1 << (needed - 1).bit_length()), MAX_BOARD_BYTES)
+    return Eeprom(
+        clock=0,
+        cpu=0x0401,
+        address=((address or _SPARE_ADDRESS) & 0xFFFFFFFFFFFF).to_bytes(6),
+        sram_size=size,
+        fpga_version=b"none",
+        more_version=b"",
+        delay_line=0,
+        board_type=layout.LARGE_BOARD if size > layout.EEPROM_AT else 0,
+        bus=_PCI,
+        product=0,
+        serial=0,
+        label=layout.SIMULATED_LABEL,
+    )
+
+
+class Simulator:
+    """`make_window` gets the number of bytes that the board needs. `faults` are as `--fault` takes them."""
+
+    def __init__(
+        self,
+        program: Program,
+        fabric: Fabric,
+        faults: Iterable[str] = (),
+        make_window: Callable[[int], Window] = MemoryWindow,
+        seed: int = 1996,
+    ) -> None:
+        self.program = program
+        self.network = Network(fabric)
+        timed = sorted(map(self.network.parse_fault, faults), key=lambda each: each[0])
+        self._schedule = deque((round(seconds * TICKS_PER_SECOND), fault) for seconds, fault in timed)
+        self._map_at = program.end + -program.end % _ALIGNMENT
+        block = HEADER_SIZE + len(self.network.healthy.body) if program.writable("the_map", 4) is not None else 0
+        if self._map_at + block > MAX_BOARD_BYTES:
+            raise MmonError(f"the image and the map do not fit in {MAX_BOARD_BYTES >> 20} MB of board memory")
+        self._eeprom = _eeprom(self._map_at + block + block // 4, self.network.own.address)
+        self._window = make_window(self._eeprom.window_size)
+        self._traffic = Traffic(self.network, self._eeprom.link_rate, seed)
+        self._now = 0
+        self._plant_what_is_due()
+        self.power_on()
+
+    @property
+    def seconds(self) -> float:
+        return self._now / TICKS_PER_SECOND
+
+    @property
+    def mapped(self) -> Survey | None:
+        """What the last whole map in board memory shows."""
+        return self._mapper.mapped if self._mapper else None
+
+    @property
+    def writing_map(self) -> bool:
+        return self._mapper is not None and self._mapper.writing
+
+    def power_on(self) -> None:
+        """Fill a blank board, and start the program."""
+        self._window.write(layout.EEPROM_AT, self._eeprom.packed())
+        self.board = Board(self._window)
+        self.board.write(0, self.program.memory())
+        self._control = control_word(running=True, interrupts=True)
+        self.board.write_control(self._control)
+        self._boot()
+        self._show_registers()
+
+    def advance(self, seconds: float) -> None:
+        """Hours take no longer than seconds do."""
+        until = self._now + max(0, round(seconds * TICKS_PER_SECOND))
+        self._obey_control()
+        while self._schedule and self._schedule[0][0] <= until:
+            self._run(self._schedule[0][0])
+            self._plant_what_is_due()
+        self._run(until)
+        self._show_registers()
+
+    @property
+    def _held(self) -> bool:
+        return bool(self._control & layout.HOLD_IN_RESET)
+
+    @property
+    def _interrupts(self) -> bool:
+        return bool(self._control & layout.INTERRUPTS_ON)
+
+    def _boot(self) -> None:
+        self._booted_at = self._now
+        self._variables = Variables(self.board, self.program)
+        self._mapper: Mapper | None = None
+        # The host may have loaded some other program, whose variables lie elsewhere.
+        if self._variables and self.program.is_in(self.board.read(0, self.program.end)):
+            self._mapper = Mapper(self.board, self._variables, self.network, self._map_at, self._now)
+
+    def _obey_control(self) -> None:
+        written, was_held = self.board.read_control(), self._held
+
+        def latest(on: int, off: int, before: bool) -> bool:
+            return bool(written & on) if bool(written & on) != bool(written & off) else before
+
+        self._control = control_word(
+            running=latest(layout.RELEASE_RESET, layout.HOLD_IN_RESET, not was_held),
+            interrupts=latest(layout.INTERRUPTS_ON, layout.INTERRUPTS_OFF, self._interrupts),
+        )
+        if written != self._control:
+            self.board.write_control(self._control)
+        if self._held:
+            self._mapper = None
+        elif was_held:
+            self._boot()
+
+    def _plant_what_is_due(self) -> None:
+        while self._schedule and self._schedule[0][0] <= self._now:
+            self.network.plant(self._schedule.popleft()[1])
+
+    def _run(self, until: int) -> None:
+        if self._mapper:
+            self._traffic.count(self._variables, self.seconds, until / TICKS_PER_SECOND, self._interrupts)
+            self._mapper.run(self._now, until)
+        self._now = until
+
+    def _show_registers(self) -> None:
+        blocked = self.network.trouble("blocked").cables > 0
+        activity = Activity(self._mapper is not None, self.network.connected, self._interrupts, blocked)
+        running = register_bytes(self.program, self._eeprom, activity, self._now - self._booted_at)
+        self._window.write(layout.REGISTERS_AT, bytes(registers.SIZE) if self._held else running)
