@@ -1,0 +1,77 @@
+"""`mmon compare`: the changes between two maps, one line for each cause."""
+
+import argparse
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from mmon.cli.loading import fabric_of, one_sample, opened
+from mmon.cli.options import add_json, add_source, source_options
+from mmon.cli.output import remark, say, say_json, say_table
+from mmon.files.errors import MmonError
+from mmon.model.fabric import Fabric
+from mmon.model.units import counted
+from mmon.sources.source import Options
+from mmon.topology.compare import compare
+from mmon.topology.pairing import is_cable
+
+_DOUBTS = {
+    "OLD": "what is listed as new may have been there all along",
+    "NEW": "what is listed as missing may only have failed to answer",
+}
+_PROBLEMS_SHOWN = 5
+
+
+class _Side(NamedTuple):
+    fabric: Fabric
+    labels: Mapping[str, str]
+    gaps: list[str]
+    """Why the map may not show the network as it was."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help="the map from a good day: a map, a dump, or a tool's output")
+    add_source(parser, "new")
+    add_json(parser)
+
+
+def _read(word: str, options: Options) -> _Side:
+    with opened(word, options) as source:
+        snapshot = one_sample(source)
+        fabric = fabric_of(snapshot, source)
+    gaps = [problem.text for problem in snapshot.problems if problem.severity != "note"]
+    if "fabric" in snapshot.stale:
+        gaps.append(f"the map is stale: {snapshot.no_map or 'it could not be read this time'}")
+    return _Side(fabric, snapshot.arrangement.labels if snapshot.arrangement else {}, gaps)
+
+
+def _size(fabric: Fabric) -> str:
+    cables = counted(sum(is_cable(fabric, link) for link in fabric.links), "cable")
+    adapters = counted(len(fabric.hosts), "host" if fabric.network == "myrinet" else "adapter")
+    return f"{counted(len(fabric.switches), 'switch', 'switches')}, {adapters} and {cables}"
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.old == arguments.new == "-":
+        raise MmonError("standard input can be only one of the two maps")
+    old, new = _read(arguments.old, Options()), _read(arguments.new, source_options(arguments))
+    changes = compare(old.fabric, new.fabric, old.labels, new.labels).changes
+    incomplete = {name: side.gaps for name, side in (("OLD", old), ("NEW", new)) if side.gaps}
+    for name, gaps in incomplete.items():
+        lines = [f"the scan in {name} is incomplete, so {_DOUBTS[name]}:", *gaps[:_PROBLEMS_SHOWN]]
+        if len(gaps) > _PROBLEMS_SHOWN:
+            lines.append(f"and {counted(len(gaps) - _PROBLEMS_SHOWN, 'more problem')}")
+        remark("\n  ".join(lines))
+    if old.fabric.network != new.fabric.network:
+        remark("one map is of a Myrinet and the other of InfiniBand, so only host names and cabling are compared")
+    if arguments.json:
+        listed: list[Any] = [{"kind": each.kind, "nodes": list(each.nodes), "text": each.text} for each in changes]
+        say_json({"changes": listed, "incomplete": {name.lower(): gaps for name, gaps in incomplete.items()}})
+    elif changes:
+        say_table((change.kind, change.text) for change in changes)
+        if incomplete:
+            say(f"The scan in {' and in '.join(incomplete)} is incomplete, so these may not be the true changes.")
+    elif incomplete:
+        say(f"No changes in what was seen, but the scan in {' and in '.join(incomplete)} is incomplete.")
+    else:
+        say(f"No changes: both have the same {_size(old.fabric)}.")
+    return int(bool(changes))

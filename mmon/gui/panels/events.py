@@ -1,0 +1,88 @@
+"""The Events panel: each change that was seen, with its time, the newest first."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QToolButton, QWidget
+
+from mmon.files.errors import MmonError
+from mmon.gui import look
+from mmon.gui.file_dialogs import save_dialog
+from mmon.gui.panels.change_list import Entry
+from mmon.gui.panels.filtered_list import FilteredList
+from mmon.gui.plain import message_box, show_error
+from mmon.model.events import Event, EventLog
+from mmon.model.units import counted
+from mmon.storage.settings import Settings
+
+_NOTHING_YET = "No events yet. While Continuous is on, each change to the map is listed here with its time."
+
+
+class EventsPanel(FilteredList):
+    chosen = Signal(object)
+    """With the Place of an event that has one."""
+
+    def __init__(self, parent: QWidget | None = None, settings: Settings | None = None) -> None:
+        super().__init__("event", parent)
+        self._settings = settings
+        self._log = EventLog()
+        self._revision = -1
+        self._shown: dict[int, tuple[Event, Entry]] = {}
+        self.save_button = self._button("Save…", "save", "Save the events as text or CSV")
+        self.save_button.clicked.connect(self.ask_to_save)
+        self.clear_button = self._button("Clear", "remove", "Clear the events")
+        self.clear_button.clicked.connect(self.ask_to_clear)
+        self.list.chosen.connect(self._choose)
+        self.show_events(self._log)
+
+    def show_events(self, log: EventLog) -> None:
+        """Costs nothing while the log has not changed."""
+        if log is self._log and log.revision == self._revision:
+            return
+        known = self._shown if log is self._log else {}
+        self._log, self._revision = log, log.revision
+        self._shown = {event.serial: known.get(event.serial) or (event, _entry(event)) for event in log.events}
+        caption = f"The log is full: {counted(log.dropped, 'event')} left out, repeats first." if log.dropped else ""
+        self.show_entries([entry for _, entry in reversed(self._shown.values())], caption, _NOTHING_YET, "events")
+
+    def ask_to_save(self) -> QFileDialog:
+        dialog = save_dialog(
+            self, self._settings or Settings(), "Save Events", "events", {".txt": "Text", ".csv": "CSV"}
+        )
+        dialog.fileSelected.connect(self.save)
+        dialog.open()
+        return dialog
+
+    def save(self, path: str) -> None:
+        try:
+            self._log.save(path)
+        except MmonError as error:
+            show_error(self, "Save Events", error)
+
+    def ask_to_clear(self) -> QMessageBox:
+        question = f"Clear {counted(len(self._log), 'event')}? This cannot be undone."
+        box = message_box(self, QMessageBox.Icon.Question, "Clear Events", question)
+        box.addButton("Clear", QMessageBox.ButtonRole.DestructiveRole).clicked.connect(self.clear)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+        box.open()
+        return box
+
+    def clear(self) -> None:
+        self._log.clear()
+        self.show_events(self._log)
+
+    def _button(self, text: str, icon: str, purpose: str) -> QToolButton:
+        button = QToolButton()
+        button.setText(text)
+        button.setIcon(look.icon(icon))
+        button.setToolTip(purpose)
+        button.setAccessibleName(purpose)
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.bar.addWidget(button)
+        return button
+
+    def _choose(self, serial: int) -> None:
+        if place := self._shown[serial][0].place:
+            self.chosen.emit(place)
+
+
+def _entry(event: Event) -> Entry:
+    return Entry(event.serial, event.kind, event.text, f"{event.moment:%Y-%m-%d %H:%M:%S}")
