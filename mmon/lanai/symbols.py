@@ -3,14 +3,17 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from mmon.model.snapshot import Symbol
 
 # Section names, and source file names, whose addresses mean nothing. `fake` is the assembler's name for no file.
 _NOT_A_PLACE = re.compile(r"^\.|^fake$|^[^_].*\.[A-Za-z+]{1,3}$|\.(?:c|cc|cpp|C|s|S|o)$")
 _LINKER_MARKERS = re.compile(r"etext|edata|end|_L3_end_loaded_memory|___[CD]TOR_(?:LIST|END)__")
-_END_MARKERS = ("etext", "end", "_L3_end_loaded_memory")
+
+
+def _spelling(name: str) -> str:
+    return name.replace("_", "").lower()
 
 
 class SymbolTable:
@@ -33,6 +36,14 @@ class SymbolTable:
         """By the linker's name, or by the C name, which lacks its leading underscore."""
         return self.exactly(name) or self.exactly(f"_{name}")
 
+    def similar(self, name: str) -> str:
+        """A name that differs from this one only in case and underscores, or nothing."""
+        return self._by_spelling.get(_spelling(name), "")
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, str]:
+        return {_spelling(name): name.removeprefix("_") for name in self._by_name}
+
     def repeats(self, symbol: Symbol) -> int:
         return self._repeats[symbol.name]
 
@@ -53,9 +64,9 @@ class SymbolTable:
         name, start = self._by_address[index]
         if address == start:
             return name
-        # Symbols carry no size, so each is taken to reach the next. The last one, and an end marker, reach nowhere.
+        # Symbols carry no size, so each is taken to reach the next. The last one, and a linker's marker, reach nowhere.
         end = self.exactly("end")
-        if index == len(self._addresses) - 1 or name in _END_MARKERS or (end and address > end.address):
+        if index == len(self._addresses) - 1 or _LINKER_MARKERS.fullmatch(name) or (end and address > end.address):
             return ""
         return f"{name}+{address - start:#x}"
 
