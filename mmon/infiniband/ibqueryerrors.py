@@ -104,9 +104,4 @@ class _Run:
         if report.nodes_checked is None:
             cause = "there is no summary, so the run failed or the text is cut short. Ports not listed are unknown"
             report.troubles.add(cause, self._last_line)
-        elif report.failures > len(report.troubles.failed_lids):
-            cause = (
-                f"{counted(report.failures, 'counter query', 'counter queries')} failed, on ports that it does not name"
-            )
-            report.troubles.add(f"{cause}. Ports not listed are unknown")
         return report

@@ -11,6 +11,7 @@ from mmon.infiniband.troubles import incomplete, some
 from mmon.model.fabric import End, Fabric, Node
 from mmon.model.finding import Finding
 from mmon.model.ports import PORT_COUNTER, PortCounters, ceiling
+from mmon.model.units import counted
 
 _ORDER = {name: place for place, name in enumerate(PORT_COUNTER)}
 
@@ -138,6 +139,10 @@ class Sampler:
 
     def problems(self, reports: Sequence[Report]) -> list[Finding]:
         found = [problem for report in reports for problem in report.troubles.findings(self.fabric)]
+        for report in reports:
+            if report.failures > len(report.troubles.failed_lids):
+                failed = counted(report.failures, "counter query", "counter queries")
+                found.append(incomplete(f"{report.troubles.file}: {failed} failed, so ports not listed are unknown"))
         if self.fabric is None or any(report.troubles.timeouts for report in reports):
             return found
         for report in sorted(reports, key=lambda report: report.scan != "traffic"):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mmon.files.errors import located
 from mmon.files.reading import Input
@@ -70,6 +70,15 @@ class Troubles:
             evidence = [Evidence(self.file, line)] if line else []
             self.others.append(incomplete(located(self.file, cause, line), fix, evidence, nodes[:_KEPT]))
 
+    def joined(self, stderr: "Troubles") -> "Troubles":
+        """These, with the warnings that the same run printed apart from its output."""
+        return replace(
+            self,
+            timeouts=self.timeouts | stderr.timeouts,
+            failed_lids=self.failed_lids + stderr.failed_lids,
+            warnings=self.warnings + stderr.warnings,
+        )
+
     def _warning(self, evidence: Evidence) -> None:
         if _HARMLESS.search(evidence.text):
             return
@@ -116,7 +125,7 @@ def timeout_finding(timeouts: dict[Path, Evidence], fabric: Fabric | None) -> Fi
     near: dict[str, None] = {}
     silent: dict[str, None] = {}
     links = []
-    for path in timeouts:
+    for path in sorted(timeouts):
         route = "path " + ",".join(map(str, path))
         end = _last_exit(path, fabric) if fabric else None
         if fabric is None or end is None:

@@ -1,0 +1,124 @@
+"""Runs one InfiniBand tool: from an argument list, under a time limit, and leaving no process behind."""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO
+
+from mmon.files.errors import MmonError, reason
+from mmon.files.limits import MAX_INPUT_BYTES
+from mmon.files.progress import Progress
+
+_POLL = 0.01
+_GRACE = 1.0
+_PACKAGE = "Install infiniband-diags (on Debian: apt install infiniband-diags)"
+_NO_PROMPT = "mmon cannot type a password: allow the tools in sudoers with NOPASSWD, or use an ssh key"
+_NO_ACCESS = "Run mmon with --via 'sudo -n', or get read and write access to /dev/infiniband/umad*"
+_NO_ADAPTER = (
+    "If this machine has an adapter, load its driver and ib_umad, and use --via 'sudo -n' unless you are root. "
+    "If not, use --via 'ssh HOST'"
+)
+_FIXES = (
+    (r"password is required|terminal is required|not in the sudoers|not allowed to execute|\(publickey", _NO_PROMPT),
+    (r"^ssh: |Host key verification", "Check that the command in --via works in a terminal, without asking anything"),
+    (r"not found|(?:exec|env)\b.*No such file", f"{_PACKAGE}, with /usr/sbin on the PATH"),
+    (r"Permission denied|Operation not permitted", _NO_ACCESS),
+    (r"UMAD port|umad_init|ABI version|Failed to open|No such device|discover failed", _NO_ADAPTER),
+    (r"sim_ctl|sim_init|can't connect to sim", "Start ibsim, and set IBSIM_SOCKNAME to its socket's name"),
+)
+
+
+class ToolFailed(MmonError):
+    """A tool gave nothing that can be used. The message ends with what to do."""
+
+
+class ManagerSilent(ToolFailed):
+    """The tool gave up because the subnet manager did not answer."""
+
+
+def split_via(via: str | None) -> list[str]:
+    try:
+        return shlex.split(via or "")
+    except ValueError as error:
+        raise MmonError(f"--via: {str(error).lower()} in {via}") from None
+
+
+def failure(tool: str, said: str, status: int) -> ToolFailed:
+    """Words a run that printed no result, from what it did print."""
+    lines = [line.strip()[:200] for line in said.splitlines() if line.strip() and "sim_connect: attached" not in line]
+    if re.search("Query SA failed|sa_query|No SM/SA found|path_query failed", said):
+        return ManagerSilent(f"{tool} got no answer from the subnet manager. Check that one is running, with sminfo")
+    for pattern, fix in _FIXES:
+        for line in lines[-20:]:
+            if re.search(pattern, line):
+                return ToolFailed(f'{tool} failed, saying "{line}". {fix}')
+    what = f'failed, saying "{lines[-1]}"' if lines else f"printed nothing, and ended with status {status}"
+    fix = _PACKAGE if status == 127 else "Run it by hand, behind the same --via, to see why"
+    return ToolFailed(f"{tool} {what}. {fix}")
+
+
+def run_tool(
+    via: Sequence[str], command: Sequence[str], out: IO[bytes], err: IO[bytes], limit: float, progress: Progress
+) -> int:
+    """Gives the exit status. Raises ToolFailed, or Cancelled."""
+    # Debian keeps the tools in /usr/sbin, which only root has on its PATH.
+    environment = os.environ | {"PATH": f"{os.environ.get('PATH', os.defpath)}:/usr/sbin:/sbin"}
+    arguments = [*via, *command]
+    try:
+        process = subprocess.Popen(
+            arguments, stdin=subprocess.DEVNULL, stdout=out, stderr=err, env=environment, process_group=0
+        )
+    except FileNotFoundError:
+        fix = (
+            "Check the command given with --via" if via else f"{_PACKAGE}, or use --via 'ssh HOST' to run it elsewhere"
+        )
+        raise ToolFailed(f"{arguments[0]} was not found on this machine. {fix}") from None
+    except (OSError, ValueError) as error:
+        raise ToolFailed(f"{arguments[0]} cannot be run: {reason(error)}. Check its permissions and --via") from None
+    try:
+        deadline = time.monotonic() + limit
+        while not _has_ended(process):
+            if _wants_terminal(process):
+                raise ToolFailed(f"{arguments[0]} stopped to ask something. {_NO_PROMPT}")
+            if time.monotonic() > deadline:
+                raise ToolFailed(
+                    f"{command[0]} timed out: it was stopped after {limit:.3g} s. Look for a mute switch or a hung "
+                    "subnet manager; on a slow fabric, set MMON_TOOL_SECONDS to allow longer"
+                )
+            if sum(os.fstat(file.fileno()).st_size for file in (out, err)) > MAX_INPUT_BYTES:
+                raise ToolFailed(f"{command[0]} printed more than mmon can read. Check the command given with --via")
+            progress.sleep(_POLL)
+    finally:
+        _end_group(process)
+    return process.returncode
+
+
+def _has_ended(process: subprocess.Popen[bytes]) -> bool:
+    """The process is left unreaped, so that its group's number cannot pass to a stranger before the group is ended."""
+    return os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+
+
+def _wants_terminal(process: subprocess.Popen[bytes]) -> bool:
+    state = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WSTOPPED | os.WNOHANG | os.WNOWAIT)
+    return state is not None and state.si_code == os.CLD_STOPPED and state.si_status in (signal.SIGTTIN, signal.SIGTTOU)
+
+
+def _end_group(process: subprocess.Popen[bytes]) -> None:
+    def send(number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, number)
+
+    # sudo passes SIGTERM on to its command, which it cannot do with SIGKILL.
+    send(signal.SIGTERM)
+    send(signal.SIGCONT)
+    deadline = time.monotonic() + _GRACE
+    while not _has_ended(process) and time.monotonic() < deadline:
+        time.sleep(_POLL)
+    send(signal.SIGKILL)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(_GRACE)

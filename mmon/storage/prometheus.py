@@ -1,0 +1,84 @@
+"""Writes the latest counters in Prometheus's text format. What is unknown or stale is left out, never written as 0."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from mmon.files.escaping import printable
+from mmon.model.fabric import End, Fabric
+from mmon.model.history import History
+from mmon.model.ports import DATA_COUNTERS, PORT_COUNTER, WORD_BYTES, PortCounters
+from mmon.model.variables import BY_NAME
+
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+Series = tuple[str, float]
+
+
+def format_prometheus(history: History) -> str:
+    snapshot = history.latest
+    if snapshot is None:
+        return ""
+    whole = not snapshot.stale and all(problem.code != "scan-incomplete" for problem in snapshot.problems)
+    lines = _family("mmon_scan_complete", "gauge", "1 if everything could be read this time", [("", int(whole))])
+    for name, value in (snapshot.counters or {}).items():
+        if value is not None and "counters" not in snapshot.stale:
+            lines += _mcp_family(history, name, value)
+    if snapshot.ports and "ports" not in snapshot.stale:
+        lines += _port_families(snapshot.ports, snapshot.fabric)
+    return "\n".join(lines) + "\n"
+
+
+def _snake(name: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "_", _WORD_START.sub("_", name).lower())
+
+
+def _quoted(text: str) -> str:
+    return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def _family(name: str, kind: str, title: str, series: Iterable[Series]) -> list[str]:
+    lines = [f"{name}{{{labels}}} {value}" if labels else f"{name} {value}" for labels, value in series]
+    words = printable(title).replace("\\", "\\\\")
+    return [f"# HELP {name} {words}", f"# TYPE {name} {kind}", *lines] if lines else []
+
+
+def _mcp_family(history: History, name: str, value: int) -> list[str]:
+    variable = BY_NAME.get(name)
+    title = f"{variable.title} ({name})" if variable else name
+    if variable is None or variable.kind == "level":
+        return _family(f"mmon_mcp_{_snake(name)}", "gauge", title, [("", value)])
+    # Prometheus would take a wrap for a reset, so it gets the total across the wraps that mmon saw.
+    return _family(f"mmon_mcp_{_snake(name)}_total", "counter", title, [("", history.counter(name).total or value)])
+
+
+def _labels(end: End, ports: PortCounters, fabric: Fabric | None) -> str:
+    """Names repeat, so the id keeps the series apart."""
+    labels = f'node={_quoted(ports.titles.get(end.node, end.node))},id={_quoted(end.node)},port="{end.port}"'
+    if fabric and (link := fabric.link_at.get(end)):
+        far = link.other(end)
+        labels += f',peer={_quoted(fabric.by_id[far.node].title)},peer_port="{far.port}"'
+    return labels
+
+
+def _port_families(ports: PortCounters, fabric: Fabric | None) -> Iterator[str]:
+    labels = [_labels(end, ports, fabric) for end in ports.ends]
+    taken: set[str] = set()
+    for column, name in enumerate(ports.names):
+        scale, unit = (WORD_BYTES, "_bytes") if name in DATA_COUNTERS else (1, "")
+        metric = f"mmon_port_{_snake(name).removeprefix('port_')}{unit}"
+        metric += f"_{column}" * (metric in taken)
+        taken.add(metric)
+        title = f"{PORT_COUNTER[name].title} ({name}{' times 4' * bool(unit)})" if name in PORT_COUNTER else name
+        cells = zip(labels, ports.values[:, column].tolist(), ports.known[:, column].tolist(), strict=True)
+        series = ((label, value * scale) for label, value, known in cells if known)
+        yield from _family(f"{metric}_total", "counter", title, series)
+    stuck = zip(*ports.saturated.nonzero(), strict=True)
+    marks = ((f"{labels[row]},counter={_quoted(ports.names[column])}", 1) for row, column in stuck)
+    yield from _family("mmon_port_counter_saturated", "gauge", "1 for a counter that is stuck at its maximum", marks)
+    links = (fabric.link_at.get(end) if fabric else None for end in ports.ends)
+    rates = (
+        (label, round(link.rate.bits / 8))
+        for label, link in zip(labels, links, strict=True)
+        if link and link.rate and link.rate.bits
+    )
+    yield from _family("mmon_port_rate_bytes_per_second", "gauge", "The most data that the link carries", rates)
