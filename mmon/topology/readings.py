@@ -4,13 +4,14 @@ Votes settle nearly every switch. Round what still differs, other guesses are tr
 with the fabric.
 """
 
+from bisect import insort
 from collections import Counter
 from collections.abc import Iterator
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 
-from mmon.model.fabric import LinkKey
+from mmon.model.fabric import End, LinkKey
 from mmon.topology.causes import causes_of
 from mmon.topology.identity import is_replacement, pair_by_place
 from mmon.topology.pairing import Difference, Pairing, difference, revised
@@ -20,6 +21,8 @@ _BASE_BUDGET = 40_000
 """In ports looked at. A network of a few dozen switches is searched to the end."""
 _REACHES = (1, 24)
 """How many switches round a guess are paired afresh: first only the one, then its neighbourhood."""
+_DETOURS = 6
+_WIDEST_CROSSBAR = 32
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class _Reading:
     whole: Pairing
     changes: int
     cables: int
+    misfits: int
+    """Cables that it puts in ports which their switch does not have."""
+
+    @property
+    def cost(self) -> tuple[int, int, int]:
+        return self.changes, self.cables, self.misfits
 
 
 def pair_anonymous(pairing: Pairing, dead: AbstractSet[str | LinkKey]) -> Pairing:
@@ -69,19 +78,27 @@ class _Search:
         pair_islands(pairing)
         return self._judged(pairing, difference(pairing, self._dead))
 
-    def improved(self, reading: _Reading) -> _Reading:
-        while reading.changes > 1 and (better := self._better(reading)):
-            reading = better
-        return reading
+    def improved(self, best: _Reading) -> _Reading:
+        """Takes any step that helps. Where none does, it looks one step beyond those that do least harm."""
+        while best.changes > 1 or (best.changes and best.misfits):
+            detours: list[_Reading] = []
+            better = self._better(best, best, detours)
+            for detour in detours:
+                better = better or self._better(best, detour, [])
+            if better is None:
+                break
+            best = better
+        return best
 
-    def _better(self, reading: _Reading) -> _Reading | None:
-        for trial, voted in self._trials(reading):
-            if trial.changes < reading.changes:
-                return trial
-            if voted and trial.changes == reading.changes and trial.cables < reading.cables:
+    def _better(self, best: _Reading, start: _Reading, detours: list[_Reading]) -> _Reading | None:
+        for trial, voted in self._trials(start) if self._budget > 0 else ():
+            if trial.changes < best.changes or (voted and trial.cost < best.cost):
                 return trial
             if self._budget < 0:
                 break
+            if trial.changes <= best.changes + 2 and all(trial.open != each.open for each in (start, *detours)):
+                insort(detours, trial, key=lambda each: each.cost)
+                del detours[_DETOURS:]
         return None
 
     def _trials(self, reading: _Reading) -> Iterator[tuple[_Reading, bool]]:
@@ -135,7 +152,8 @@ class _Search:
                 for other in come:
                     if (gone[switch] == come[other]) == alike:
                         was, now = old.peers[switch] or (0,), new.peers[other] or (0,)
-                        for offset in dict.fromkeys((min(was) - min(now), max(was) - max(now))):
+                        ends = product((min(was), max(was)), (min(now), max(now)))
+                        for offset in dict.fromkeys(here - there for here, there in ends):
                             yield Guess(switch, other, offset)
                 if self._budget < 0:
                     return
@@ -177,4 +195,9 @@ class _Search:
             rest = revised(left, whole, [node.id for node in placed], (), self._dead)
             replaced = sum(is_replacement(node, self._new.by_id[whole.pairs[node.id]]) for node in placed)
         self._budget -= len(left) + len(old) + len(switches.pairs) // 50 + 1
-        return _Reading(switches, left, whole, len(causes_of(whole, rest)) + replaced, len(rest) + replaced)
+        misfits = sum(self._is_misfit(whole, end) for link in rest.gained for end in link.key)
+        return _Reading(switches, left, whole, len(causes_of(whole, rest)) + replaced, len(rest) + replaced, misfits)
+
+    def _is_misfit(self, pairing: Pairing, end: End) -> bool:
+        node, port = pairing.drawn(end)
+        return port != end.port and not 0 <= port < (self._old.by_id[node].port_count or _WIDEST_CROSSBAR)
