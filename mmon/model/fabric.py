@@ -124,3 +124,14 @@ class Arrangement:
 
     labels: Mapping[str, str] = field(default_factory=dict)
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+
+    def under(self, ids: Mapping[str, str]) -> "Arrangement":
+        """The same for another fabric, given its id for each node that it has."""
+        return Arrangement(
+            {ids[node]: label for node, label in self.labels.items() if node in ids},
+            {ids[node]: position for node, position in self.positions.items() if node in ids},
+        )
+
+    def over(self, other: "Arrangement") -> "Arrangement":
+        """Both together; this one wins where they differ."""
+        return Arrangement({**other.labels, **self.labels}, {**other.positions, **self.positions})

@@ -26,6 +26,8 @@ class History:
         self.latest: Snapshot | None = None
         self.previous: Snapshot | None = None
         self.ports = PortHistory()
+        self.undercounted: set[str] = set()
+        """The counters whose totals may have missed whole wraps."""
         self._samples: deque[Sample] = deque(maxlen=SAMPLES_KEPT)
         self._last_good: Snapshot | None = None
         self._totals: dict[str, int] = {}
@@ -74,6 +76,7 @@ class History:
         if seconds <= 0:
             return Reading("first", value, total=total)
         if variable.kind == "bytes" and now.link_rate and seconds * now.link_rate >= rise + (1 << variable.bits):
+            self.undercounted.add(name)
             return Reading("ambiguous", value, total=total)
         return Reading("ok", value, rise, rise / seconds, total)
 

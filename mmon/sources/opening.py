@@ -1,12 +1,14 @@
 """Recognises what a word or file is, by content, and opens it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, fields
 from importlib import import_module
 from typing import Any
 
 from mmon.files.errors import MmonError, ReadError
+from mmon.files.progress import Progress
 from mmon.files.reading import Input, open_input
 from mmon.sources.source import Options, Source
 
@@ -135,6 +137,30 @@ def open_target(target: Target, options: Options) -> Source:
     return target.format.open(target.input, options)
 
 
-def open_source(word: str | os.PathLike[str], options: Options | None = None, progress: object = None) -> Source:
+def open_source(word: str | os.PathLike[str], options: Options | None = None) -> Source:
     """Open a file by its content, or `demo`, `ib` or `hca`. The caller closes it."""
     return open_target(identify(os.fspath(word)), options or Options())
+
+
+@dataclass(frozen=True)
+class Opened:
+    word: str
+    options: Options
+    source: Source
+
+
+def open_all(words: Sequence[str], options: Options, progress: Progress) -> tuple[list[Opened], list[str]]:
+    """The sources among `words`, opened, and the logs among them. After an error none is left open."""
+    targets = [identify(word) for word in words]
+    some_log = any(target.is_log for target in targets)
+    logs = [target.word for target in targets if some_log and target.may_be_log]
+    opened: list[Opened] = []
+    with ExitStack() as undo:
+        for target in targets:
+            if target.word not in logs:
+                progress.report(f"Opening {os.path.basename(target.word)}")
+                opened.append(Opened(target.word, options, open_target(target, options)))
+                undo.callback(opened[-1].source.close)
+        progress.check()
+        undo.pop_all()
+    return opened, logs

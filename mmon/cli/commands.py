@@ -1,0 +1,14 @@
+"""The table of commands. Each is the module of that name in this package."""
+
+COMMANDS = {
+    "info": "say what a source is and what it holds",
+    "counters": "print counters with their rates",
+    "eval": "print the values of debug expressions",
+    "map": "list the map, or save or export it",
+    "compare": "list the changes between two maps",
+    "route": "trace the route between two hosts",
+    "routes": "write deadlock-free routes for all pairs of hosts",
+    "dump": "save everything that a source shows in one file",
+    "check": "find what is wrong with a network, or with a run from its logs",
+    "sim": "run the simulator on a board file until interrupted",
+}

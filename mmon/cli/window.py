@@ -1,0 +1,107 @@
+"""`mmon` without a command: the window."""
+
+import argparse
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from mmon import __version__
+from mmon.cli.options import SOURCE_HELP, add_source_options, seconds, source_options
+from mmon.files.errors import MmonError
+from mmon.files.progress import Progress
+from mmon.gui.launch import PANEL_NAMES, Launch
+from mmon.sources.periods import LONGEST_PERIOD, SHORTEST_PERIOD
+from mmon.xresources.options import XOptions
+
+if TYPE_CHECKING:
+    from mmon.sources.opening import Opened
+
+_SCREENSHOT_AFTER = 10.0
+
+
+def _panels(text: str) -> tuple[str, ...]:
+    names = tuple(name.strip() for name in text.split(",") if name.strip())
+    for name in names:
+        if name not in PANEL_NAMES:
+            raise argparse.ArgumentTypeError(f'there is no panel "{name}"; there are: {", ".join(PANEL_NAMES)}')
+    return names
+
+
+def _period(text: str) -> float:
+    if not SHORTEST_PERIOD <= (period := seconds(text)) <= LONGEST_PERIOD:
+        raise argparse.ArgumentTypeError(f"the period is from {SHORTEST_PERIOD:g} to {LONGEST_PERIOD:g} seconds")
+    return period
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("sources", nargs="*", metavar="SOURCE", help=f"{SOURCE_HELP}; or logs. Each network gets a window")
+    add("--version", action="version", version=f"mmon {__version__}")
+    add("--compare", metavar="MAP", help="start with Compare on, against this map or dump")
+    add("--route", metavar="HOST", help="start with the route to this host drawn")
+    add("--show", type=_panels, metavar="PANEL,...", help=f"the panels to open: {', '.join(PANEL_NAMES)}")
+    add("--period", type=_period, metavar="SECONDS", help="time between samples")
+    add("--screenshot", metavar="FILE.png", help="save the window once it shows the source, and exit")
+    add_source_options(parser)
+    parser.set_defaults(after=None)
+    add = parser.add_argument_group("X options").add_argument
+    add("-geometry", metavar="WxH", help="the main window's size, and optionally +X+Y")
+    add("-xrm", action="append", metavar="LINE", help="an X resource, as in 'Mmon*liveLink.foreground: navy'")
+    add("-fn", metavar="FONT", help="the font")
+    add("-bg", metavar="COLOUR", help="the background colour")
+    add("-name", metavar="NAME", help="the name under which X resources are looked up")
+
+
+def _started_from_desktop() -> bool:
+    """Then nobody would see a message on standard error, so the window must do the opening."""
+    launched = os.path.basename(os.environ.get("GIO_LAUNCHED_DESKTOP_FILE", ""))
+    announced = "mmon" in launched or "DESKTOP_STARTUP_ID" in os.environ or "XDG_ACTIVATION_TOKEN" in os.environ
+    return announced and not (sys.stderr and sys.stderr.isatty())
+
+
+def run(arguments: argparse.Namespace) -> int:
+    words: list[str] = arguments.sources
+    if arguments.after is None:
+        arguments.after = _SCREENSHOT_AFTER if arguments.screenshot else 0.0
+    if arguments.screenshot and not arguments.screenshot.lower().endswith(".png"):
+        raise MmonError(f"{arguments.screenshot}: a screenshot's name must end in .png")
+    late = _started_from_desktop() and sys.argv[1:] == words
+    sources, logs = ([], []) if late else _open(words, arguments)
+    baseline = None
+    if arguments.compare:
+        from mmon.sources.survey import read_baseline
+
+        baseline = read_baseline(arguments.compare, Progress())
+    launch = Launch(baseline, arguments.route, arguments.show, arguments.period, arguments.after, arguments.screenshot)
+    x_options = XOptions(arguments.name, tuple(arguments.xrm or ()), arguments.fn, arguments.bg, arguments.geometry)
+
+    from mmon.gui.application import run_application
+
+    return run_application(sources, logs, words if late else [], launch, x_options)
+
+
+def _open(words: list[str], arguments: argparse.Namespace) -> "tuple[list[Opened], list[str]]":
+    """Before Qt starts, so that a bad file is refused on the terminal, with or without a display."""
+    sources: list[Opened] = []
+    logs: list[str] = []
+    if words:
+        from mmon.sources.opening import open_all
+
+        try:
+            sources, logs = open_all(words, source_options(arguments), Progress())
+        except MmonError as error:
+            raise _with_hint(error, words[0]) from None
+    about_a_network = ("compare", "route", "with_files", "node_name_map", "fabric", "faults", "board", "via", "sysfs")
+    if not sources and any(getattr(arguments, name) for name in about_a_network):
+        raise MmonError("these options need a network to act on; name a source, as in `mmon demo --fabric clos:64`")
+    return sources, logs
+
+
+def _with_hint(error: MmonError, first: str) -> MmonError:
+    from difflib import get_close_matches
+
+    from mmon.cli.commands import COMMANDS
+    from mmon.sources.opening import WORDS
+
+    near = [] if first in WORDS or os.path.exists(first) else get_close_matches(first, [*COMMANDS, *WORDS], 1)
+    return MmonError(f"{error}. Did you mean `mmon {near[0]}`?") if near else error

@@ -1,0 +1,139 @@
+"""Starts Qt, opens the first windows, and runs until the last one closes."""
+
+import os
+import signal
+import socket
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMessageLogContext, QSocketNotifier, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from mmon.files.errors import MmonError
+from mmon.files.escaping import printable
+from mmon.gui import look
+from mmon.gui.desk import Desk
+from mmon.gui.launch import Launch
+from mmon.gui.plain import show_error
+from mmon.storage.settings import Settings
+from mmon.xresources.options import XOptions
+
+if TYPE_CHECKING:
+    from mmon.sources.opening import Opened
+
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# A busy worker thread keeps the GUI thread waiting this long at each of its calls into Qt. Python's default is 5 ms.
+_SWITCH_SECONDS = 0.0002
+_NO_DISPLAY = "Text commands such as `mmon check` need no display, and neither does --screenshot."
+
+
+def _warn(text: str) -> None:
+    print(f"mmon: {printable(text)}", file=sys.stderr)
+
+
+def _start_qt(screenshot: bool) -> QApplication:
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        if not screenshot:
+            raise MmonError(f"there is no display to open the window on: DISPLAY is not set. {_NO_DISPLAY}")
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    said: list[str] = []
+
+    def listen(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
+        # Qt aborts, with a core dump, as soon as this returns from a fatal message.
+        if kind == QtMsgType.QtFatalMsg:
+            _warn(f"cannot open the window: {(said or [text])[0].strip().rstrip('.')}. {_NO_DISPLAY}")
+            os._exit(2)
+        said.append(text)
+
+    qInstallMessageHandler(listen)
+    try:
+        application = QApplication(["mmon"])
+    finally:
+        qInstallMessageHandler(None)
+    return application
+
+
+@contextmanager
+def _ending_on_signals(application: QApplication) -> Iterator[None]:
+    """Python runs a signal's handler only between its own instructions, so a socket wakes Qt's loop."""
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
+    notifier.activated.connect(lambda: reader.recv(64))
+    old_wakeup = signal.set_wakeup_fd(writer.fileno())
+    old = {
+        number: signal.signal(number, lambda caught, _: application.exit(128 + caught))
+        for number in _ENDING_SIGNALS
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN
+    }
+    try:
+        yield
+    finally:
+        for number, handler in old.items():
+            signal.signal(number, handler)
+        signal.set_wakeup_fd(old_wakeup)
+        notifier.setEnabled(False)
+        reader.close()
+        writer.close()
+
+
+@contextmanager
+def _showing_faults(application: QApplication, fatal: bool) -> Iterator[None]:
+    """An uncaught error is shown to the user, once for each place that raises it."""
+    shown: set[str] = set()
+
+    def show(_: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        where = "".join(traceback.format_tb(trace))
+        if where not in shown:
+            shown.add(where)
+            traceback.print_exception(error)
+            text = (
+                f"mmon has met a fault in itself: {error!r}\n\nWhat is open stays open. The terminal has the details."
+            )
+            show_error(application.activeWindow(), "A fault in mmon", text)
+        if fatal:
+            application.exit(2)
+
+    old, sys.excepthook = sys.excepthook, show
+    try:
+        yield
+    finally:
+        sys.excepthook = old
+
+
+def run_application(
+    sources: "Sequence[Opened]", logs: Sequence[str], unopened: Sequence[str], launch: Launch, x_options: XOptions
+) -> int:
+    application = _start_qt(bool(launch.screenshot))
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    settings = Settings(writable=not launch.screenshot)
+    for warning in (*look.apply_look(application, x_options), *filter(None, [settings.warning])):
+        _warn(warning)
+    if (scheme := settings.get("scheme", "")) in ("light", "dark"):
+        look.set_scheme(scheme)
+    desk = Desk(settings)
+    try:
+        with _ending_on_signals(application), _showing_faults(application, bool(launch.screenshot)):
+            for opened in sources:
+                window = desk.new_window()
+                window.show_source(opened, launch)
+                window.show()
+            if logs:
+                desk.open_logs(logs)
+            if not sources and not logs:
+                desk.new_window().show()
+            if unopened:
+                desk.open(unopened, desk.windows[0])
+            if launch.screenshot:
+                from mmon.gui.screenshot import take_screenshot
+
+                return take_screenshot(application, desk, launch.screenshot)
+            return application.exec()
+    finally:
+        desk.shut_down()

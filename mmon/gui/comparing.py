@@ -1,0 +1,66 @@
+"""The Compare toggle, and choosing the map to compare with."""
+
+from typing import TYPE_CHECKING
+
+from mmon.files.errors import MmonError
+from mmon.gui.file_dialogs import MAPS, ask_to_open
+from mmon.gui.plain import show_error
+from mmon.sources.survey import Baseline, read_baseline
+
+if TYPE_CHECKING:
+    from mmon.gui.workspace import Workspace
+
+
+class Comparing:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._window = workspace, workspace.window
+        self._toggle = self._window.commands["compare"]
+        self._chosen: Baseline | None = None
+        self._shown: Baseline | None = None
+        self._window.commands.handle("compare", self._toggled)
+        self._window.commands.handle("compare-with", self._ask)
+
+    def start(self, baseline: Baseline) -> None:
+        self._chosen = baseline
+        self._set(baseline)
+
+    def show(self) -> None:
+        survey = self._workspace.session.survey
+        if survey.baseline is not self._shown:
+            self._shown = survey.baseline
+            if survey.baseline:
+                self._workspace.saving.adopt(survey.adopted)
+                self._workspace.feed.docks.show("changes")
+
+    def _set(self, baseline: Baseline | None) -> None:
+        self._toggle.setChecked(baseline is not None)
+        self._workspace.session.wish(baseline=baseline)
+        self._workspace.map_controls.follow()
+
+    def _toggled(self) -> None:
+        if not self._toggle.isChecked():
+            self._set(None)
+        elif baseline := self._chosen or self._from_other_window():
+            self._set(baseline)
+        else:
+            self._toggle.setChecked(False)
+            self._ask()
+
+    def _from_other_window(self) -> Baseline | None:
+        """The file or dump whose window was used last."""
+        for window in reversed(self._window.desk.windows):
+            other = window.workspace
+            if other and other is not self._workspace and not other.session.live:
+                mapped = other.session.survey.mapped
+                if mapped and mapped.fabric:
+                    return Baseline(other.title, mapped.fabric, other.map.arrangement)
+        return None
+
+    def _ask(self) -> None:
+        def failed(error: MmonError) -> None:
+            show_error(self._window, "Cannot compare", error)
+
+        def read(paths: list[str]) -> None:
+            self._window.opener.submit(lambda progress: read_baseline(paths[0], progress), self.start, failed)
+
+        ask_to_open(self._window, self._window.settings, "Compare With", MAPS, read)

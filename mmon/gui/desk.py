@@ -1,0 +1,114 @@
+"""All the open windows, and which of them a newly opened file goes to."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt
+
+from mmon.files.errors import MmonError
+from mmon.files.escaping import printable
+from mmon.files.progress import Cancelled, Progress
+from mmon.gui.main_window import MainWindow
+from mmon.gui.plain import show_error
+from mmon.storage.settings import Settings
+
+if TYPE_CHECKING:
+    from mmon.gui.logs.window import LogWindow
+    from mmon.sources.opening import Opened
+    from mmon.sources.source import Options
+
+
+class Desk(QObject):
+    """An empty window takes what is opened from it. Otherwise that gets a new one, so nothing open is lost."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.windows: list[MainWindow] = []
+        """The one used last is last."""
+        self.log_windows: list[LogWindow] = []
+
+    def new_window(self) -> MainWindow:
+        window = MainWindow(self)
+        self.windows.append(window)
+        return window
+
+    def used(self, window: MainWindow) -> None:
+        if window in self.windows:
+            self.windows.remove(window)
+            self.windows.append(window)
+
+    def closed(self, window: MainWindow) -> None:
+        if window in self.windows:
+            self.windows.remove(window)
+        self.save_settings()
+
+    def save_settings(self) -> None:
+        try:
+            self.settings.save()
+        except MmonError as error:
+            print(f"mmon: {printable(str(error))}", file=sys.stderr)
+
+    def close_all(self) -> None:
+        """Each window with unsaved edits asks first."""
+        for window in (*self.log_windows, *self.windows):
+            window.close()
+
+    def shut_down(self) -> None:
+        """Close every window without asking."""
+        for window in self.windows:
+            window.setWindowModified(False)
+        self.close_all()
+        self.save_settings()
+
+    def remember(self, word: str) -> None:
+        from mmon.sources.opening import WORDS
+
+        if word not in WORDS and word != "-" and (os.path.isfile(word) or os.path.isdir(word)):
+            self.settings.add_recent(word)
+
+    def open(
+        self, words: Sequence[str], origin: MainWindow, options: "Options | None" = None, succeed: bool = False
+    ) -> None:
+        """Open files or words off the GUI thread. Logs among them are read as one run.
+
+        With `succeed`, the new window takes over from `origin`, with its labels and positions.
+        """
+        from mmon.sources.opening import open_all
+        from mmon.sources.source import Options
+
+        def work(progress: Progress) -> "tuple[list[Opened], list[str]]":
+            return open_all(words, options or Options(), progress)
+
+        def done(result: "tuple[list[Opened], list[str]]") -> None:
+            sources, logs = result
+            for opened in sources:
+                window = self.new_window() if origin.workspace else origin
+                workspace = window.show_source(opened)
+                window.show()
+                if succeed and origin.workspace:
+                    workspace.saving.take_over(origin.workspace.saving)
+                    window.setGeometry(origin.geometry())
+                    origin.close()
+            if logs:
+                self.open_logs(logs)
+
+        def failed(error: MmonError) -> None:
+            if not isinstance(error, Cancelled):
+                show_error(origin, "Cannot open", error)
+
+        origin.opener.submit(work, done, failed)
+
+    def open_logs(self, paths: Sequence[str]) -> "LogWindow":
+        from mmon.gui.logs.window import LogWindow
+
+        window = LogWindow(paths)
+        window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        window.destroyed.connect(lambda: self.log_windows.remove(window))
+        self.log_windows.append(window)
+        for path in paths:
+            self.remember(path)
+        window.show()
+        return window

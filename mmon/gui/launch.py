@@ -1,0 +1,21 @@
+"""What the command line asks of a window."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mmon.sources.survey import Baseline
+
+PANEL_NAMES = ("counters", "dials", "registers", "debug", "findings", "cables", "changes", "route", "events")
+
+
+@dataclass(frozen=True)
+class Launch:
+    baseline: "Baseline | None" = None
+    route: str | None = None
+    panels: tuple[str, ...] | None = None
+    """None for those that were open last time."""
+    period: float | None = None
+    lead_in: float = 0.0
+    """Simulated seconds to run through before the first sample is shown."""
+    screenshot: str | None = None

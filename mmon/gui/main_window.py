@@ -1,0 +1,178 @@
+"""The main window's frame: menus, tool bar and status bar round a start page or a workspace.
+
+It imports nothing that a source needs, so that an empty window appears quickly.
+"""
+
+import os
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QInputDialog, QMainWindow
+
+from mmon.files.escaping import printable
+from mmon.gui import look
+from mmon.gui.actions import Actions
+from mmon.gui.file_dialogs import ANY_FILE, MAPS, ask_to_open
+from mmon.gui.plain import menu_text
+from mmon.gui.start_page import StartPage
+from mmon.gui.status_bar import StatusBar
+from mmon.gui.tool_bar import ToolBar
+from mmon.gui.worker import Worker
+
+if TYPE_CHECKING:
+    from mmon.gui.desk import Desk
+    from mmon.gui.launch import Launch
+    from mmon.gui.workspace import Workspace
+    from mmon.sources.opening import Opened
+
+_OPENERS = {
+    "open": ("Open", ANY_FILE),
+    "open-image": ("Open mcp.dat", "LANai programs (*.dat *.coff *.dat.gz)"),
+    "open-dump": ("Open Dump", "Dumps (*.mmondump)"),
+    "open-map": ("Open Map", MAPS),
+}
+_SCHEMES = ("system", "light", "dark")
+_SIZE = QSize(1280, 800)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, desk: "Desk") -> None:
+        super().__init__()
+        self.setObjectName("mainWindow")
+        self.setWindowTitle("mmon")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setAcceptDrops(True)
+        self.desk = desk
+        self.settings = desk.settings
+        self.workspace: Workspace | None = None
+        self.opener = Worker(self)
+        self.commands = Actions(self.menuBar())
+        self.tool_bar = ToolBar(self.commands)
+        self.addToolBar(self.tool_bar)
+        self.tool_bar.hide()
+        self.status = StatusBar()
+        self.status.follow(self.opener)
+        self.setStatusBar(self.status)
+        self._connect_commands()
+        start = StartPage(self.commands, self.settings.strings("recent"))
+        start.recent_chosen.connect(lambda path: desk.open([path], self))
+        self.setCentralWidget(start)
+        start.setFocus()
+        self._place()
+
+    def _place(self) -> None:
+        if look.place_main_window(self):
+            return
+        if not self.restoreGeometry(QByteArray.fromBase64(self.settings.get("geometry", "").encode("ascii", "ignore"))):
+            self.resize(_SIZE.boundedTo(self.screen().availableSize() - QSize(40, 60)).expandedTo(QSize(1024, 640)))
+        if self.desk.windows:
+            self.move(self.desk.windows[-1].pos() + QPoint(36, 36))
+
+    def _connect_commands(self) -> None:
+        handle = self.commands.handle
+        for name, (title, kinds) in _OPENERS.items():
+            handle(name, partial(ask_to_open, self, self.settings, title, kinds, self._open, many=True))
+        handle("open-log", partial(ask_to_open, self, self.settings, "Open Log", ANY_FILE, self._open_logs, many=True))
+        handle("demo", partial(self._open, ["demo"]))
+        handle("hca", partial(self._open, ["hca"]))
+        handle("ib", self._ask_for_subnet)
+        handle("close", self.close)
+        handle("quit", self.desk.close_all)
+        handle("manual", self._show_manual)
+        handle("about", self._show_about)
+        for scheme in _SCHEMES:
+            handle(f"scheme-{scheme}", partial(self._set_scheme, scheme))
+        self.commands.menus["Colour Scheme"].aboutToShow.connect(self._tick_scheme)
+        self.commands.menus["File"].aboutToShow.connect(self._list_recent)
+
+    def show_source(self, opened: "Opened", launch: "Launch | None" = None) -> "Workspace":
+        from mmon.gui.launch import Launch
+        from mmon.gui.workspace import Workspace
+
+        self.desk.remember(opened.word)
+        self.setWindowTitle(printable(opened.source.description.title).replace("[*]", "[*][*]") + "[*] – mmon")
+        self.tool_bar.show()
+        self.workspace = Workspace(self, opened, launch or Launch())
+        return self.workspace
+
+    def _open(self, words: list[str]) -> None:
+        self.desk.open(words, self)
+
+    def _open_logs(self, paths: list[str]) -> None:
+        self.desk.open_logs(paths)
+
+    def _ask_for_subnet(self) -> None:
+        from mmon.sources.source import Options
+
+        def connect(via: str) -> None:
+            self.settings.set("via", via)
+            self.desk.open(["ib"], self, Options(via=via.strip() or None))
+
+        dialog = QInputDialog(self)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setWindowTitle("Watch the InfiniBand Subnet")
+        dialog.setLabelText(
+            "Command to put before each InfiniBand tool, such as “sudo -n” or “ssh admin1”.\n"
+            "Leave it empty if you may run ibnetdiscover on this machine."
+        )
+        dialog.setTextValue(self.settings.get("via", ""))
+        dialog.setOkButtonText("Watch")
+        dialog.textValueSelected.connect(connect)
+        dialog.open()
+
+    def _list_recent(self) -> None:
+        menu, recent = self.commands.menus["Open Recent"], self.settings.strings("recent")
+        menu.clear()
+        for path in recent:
+            folder, name = os.path.split(path)
+            menu.addAction(menu_text(f"{name}  ({folder})"), partial(self._open, [path]))
+        if recent:
+            menu.addSeparator()
+            menu.addAction("&Clear List", lambda: self.settings.set("recent", []))
+        else:
+            menu.addAction("No file has been opened yet").setEnabled(False)
+
+    def _tick_scheme(self) -> None:
+        scheme = self.settings.get("scheme", "system")
+        self.commands[f"scheme-{scheme if scheme in _SCHEMES else 'system'}"].setChecked(True)
+
+    def _set_scheme(self, scheme: str) -> None:
+        self.settings.set("scheme", scheme)
+        look.set_scheme(scheme)
+
+    def _show_manual(self) -> None:
+        from mmon.gui.help import open_manual
+
+        open_manual(self)
+
+    def _show_about(self) -> None:
+        from mmon.gui.about import AboutDialog
+
+        AboutDialog(self).open()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._open([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
+        event.acceptProposedAction()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.desk.used(self)
+        super().changeEvent(event)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.workspace and self.isWindowModified():
+            event.ignore()
+            self.workspace.saving.ask_before_closing()
+            return
+        self.opener.stop()
+        if self.workspace:
+            self.workspace.close()
+            self.workspace = None
+        self.settings.set("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
+        self.desk.closed(self)

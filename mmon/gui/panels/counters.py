@@ -1,0 +1,155 @@
+"""The Counters panel: values and rates, under the verdicts of the health rules."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QBrush, QColor, QFont
+from PySide6.QtWidgets import (
+    QGridLayout,
+    QHeaderView,
+    QLabel,
+    QStackedLayout,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from mmon.checks.mcp import Verdict, judge_rules
+from mmon.files.escaping import printable
+from mmon.gui import look
+from mmon.gui.panels.placeholder import Placeholder
+from mmon.gui.plain import PlainLabel, tooltip
+from mmon.model.focus import Focus
+from mmon.model.history import History
+from mmon.model.readout import Row, mcp_rows, port_rows
+
+Groups = Sequence[tuple[str, Sequence[Row]]]
+_ICONS = {"good": "good", "bad": "error", "unknown": "unknown"}
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Verdicts(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(10, 8, 10, 8)
+        self._grid.setVerticalSpacing(4)
+        self._grid.setColumnStretch(1, 1)
+        self.rows: list[tuple[QLabel, PlainLabel]] = []
+
+    def show_verdicts(self, verdicts: Sequence[Verdict]) -> None:
+        self.setVisible(bool(verdicts))
+        for row in range(len(self.rows), len(verdicts)):
+            self.rows.append((QLabel(), PlainLabel(wrap=True)))
+            self._grid.addWidget(self.rows[row][0], row, 0, Qt.AlignmentFlag.AlignTop)
+            self._grid.addWidget(self.rows[row][1], row, 1)
+        for (lamp, words), verdict in zip(self.rows, verdicts, strict=False):
+            lamp.setPixmap(look.icon(_ICONS[verdict.state]).pixmap(16, 16))
+            lamp.setAccessibleName(verdict.state)
+            words.setText(verdict.text)
+            words.setToolTip(tooltip(verdict.rule))
+
+
+class _Table(QTreeWidget):
+    """Its items are rewritten in place, so that scrolling and selection outlast a sample."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Counters")
+        self.setHeaderLabels(["Counter", "Value", "Rate"])
+        self.setRootIsDecorated(False)
+        self.setIndentation(8)
+        self.setUniformRowHeights(True)
+        self.setItemsExpandable(False)
+        self.header().setStretchLastSection(False)
+        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for column, widest in ((1, "4,000,000,000"), (2, "000,000/s.")):
+            self.headerItem().setTextAlignment(column, _RIGHT)
+            self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(widest) + 18)
+
+    def show_groups(self, groups: Groups) -> None:
+        root = self.invisibleRootItem()
+        bold = QFont(self.font())
+        bold.setWeight(QFont.Weight.DemiBold)
+        for heading, (title, rows) in zip(_children(root, len(groups)), groups, strict=True):
+            heading.setText(0, printable(title))
+            heading.setFont(0, bold)
+            heading.setFirstColumnSpanned(True)
+            heading.setExpanded(True)
+            for item, row in zip(_children(heading, len(rows)), rows, strict=True):
+                self._write(item, row)
+
+    def _write(self, item: QTreeWidgetItem, row: Row) -> None:
+        theme = look.theme()
+        own = theme.error if row.alarming else theme.fres if row.name == "Freses" else ""
+        colours = (own, theme.warning if row.value == "?" else own, theme.muted if row.reason else own)
+        for column, (text, colour) in enumerate(zip((row.title, row.value, row.rate), colours, strict=True)):
+            item.setText(column, printable(text))
+            item.setForeground(column, QBrush(QColor(colour)) if colour else QBrush())
+            item.setToolTip(column, tooltip(f"{row.name}\n{row.reason}".strip()))
+            if column:
+                item.setTextAlignment(column, _RIGHT)
+        # A column only grows, so that the table does not shiver as the numbers change.
+        for column, text in ((1, row.value), (2, row.rate)):
+            needed = self.fontMetrics().horizontalAdvance(text) + 18
+            if needed > self.columnWidth(column):
+                self.setColumnWidth(column, needed)
+
+
+def _children(parent: QTreeWidgetItem, count: int) -> list[QTreeWidgetItem]:
+    while parent.childCount() > count:
+        parent.takeChild(count)
+    while parent.childCount() < count:
+        parent.addChild(QTreeWidgetItem())
+    return [child for index in range(count) if (child := parent.child(index))]
+
+
+class CountersPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.verdicts = _Verdicts()
+        self.heading = PlainLabel(wrap=True)
+        self.heading.setProperty("role", "heading")
+        self.heading.setContentsMargins(10, 8, 10, 8)
+        self.table = _Table()
+        self.placeholder = Placeholder()
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.placeholder)
+        self._pages.addWidget(self.table)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.verdicts)
+        layout.addWidget(self.heading)
+        layout.addLayout(self._pages, 1)
+        self.setFocusProxy(self.table)
+        self._shown: tuple[Sequence[Verdict], Groups] = ((), ())
+
+    def show_sample(self, history: History, focus: Focus) -> None:
+        if history.latest and history.latest.counters is not None:
+            self._shown = (judge_rules(history), mcp_rows(history))
+        else:
+            groups = ((title, port_rows(history, ends)) for title, ends in focus.groups)
+            self._shown = ((), [(title, rows) for title, rows in groups if rows])
+        self.heading.setText(focus.title)
+        self.heading.setVisible(bool(focus.title))
+        self.placeholder.show_text(no_counters(history))
+        self._draw()
+
+    def _draw(self) -> None:
+        verdicts, groups = self._shown
+        self.verdicts.show_verdicts(verdicts)
+        self.table.show_groups(groups)
+        self._pages.setCurrentWidget(self.table if groups else self.placeholder)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "_shown"):
+            self._draw()
+        super().changeEvent(event)
+
+
+def no_counters(history: History) -> str:
+    if history.ports.latest:
+        return "No counters were read here. Select another host, switch or link on the map."
+    return "This source has no counters. For an InfiniBand map, use File > Add Routes or Counters."

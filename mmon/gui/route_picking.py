@@ -1,0 +1,164 @@
+"""The Routes toggle: turns clicks on the map into a traced route, or into the pairs that cross a link."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, cast
+
+from mmon.files.errors import MmonError
+from mmon.files.progress import Cancelled, Progress
+from mmon.gui.worker import Worker
+from mmon.model.fabric import LinkKey
+from mmon.model.naming import find_node
+from mmon.model.overlay import Place
+from mmon.model.routes import Trace
+from mmon.model.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from mmon.gui.panels.route import RoutePanel
+    from mmon.gui.workspace import Workspace
+
+_OFF = "Turn on Routes in the tool bar, then click a host or a link."
+_PICK = "Click a host to see the route to it, and Shift-click to pick another source. Click a link to see who uses it."
+
+
+class RoutePicking:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._session, self._view = workspace, workspace.session, workspace.map
+        self._toggle = workspace.window.commands["routes"]
+        self.worker = Worker(workspace)
+        self._source: str | None = None
+        self._destination: str | None = None
+        self._link: LinkKey | None = None
+        self._asked: tuple[object, ...] = ()
+        workspace.window.commands.handle("routes", self._toggled)
+        workspace.window.status.follow(self.worker)
+        self._view.node_clicked.connect(self._clicked)
+        self._view.selected.connect(self._selected)
+
+    def make_panel(self) -> "RoutePanel":
+        from mmon.gui.panels.route import RoutePanel
+
+        panel = RoutePanel()
+        panel.show_hint(_OFF)
+        panel.chosen.connect(lambda place: self._workspace.map_controls.go_to(self._session.survey.on_map(place)))
+        panel.pair_chosen.connect(self.pick)
+        return panel
+
+    @property
+    def _panel(self) -> "RoutePanel":
+        return cast("RoutePanel", self._workspace.feed.docks.panel("route"))
+
+    def start(self, host: str) -> None:
+        """For `--route`."""
+        mapped = self._session.survey.mapped
+        try:
+            if mapped is None or mapped.fabric is None:
+                raise MmonError("this source has no map")
+            self.pick(None, find_node(mapped.fabric, host, self._view.arrangement.labels).id)
+        except MmonError as error:
+            self._workspace.window.status.say(f"--route: {error}")
+            self._workspace.failed.emit(MmonError(f"--route: {error}"))
+
+    def pick(self, source: str | None, destination: str | None) -> None:
+        """None leaves that end as it is."""
+        self._source, self._destination, self._link = source or self._source, destination or self._destination, None
+        if not self._toggle.isChecked():
+            self._toggle.trigger()
+        self.show()
+
+    def _toggled(self) -> None:
+        on = self._session.want_routes = self._toggle.isChecked()
+        self._asked = ()
+        if on:
+            self._workspace.feed.docks.show("route")
+            mapped = self._session.survey.mapped
+            if self._session.live and mapped and mapped.routes is None:
+                self._session.sample(remap=True)
+            self.show()
+        else:
+            self.worker.cancel()
+            self._source = self._destination = self._link = None
+            self._view.set_route(None)
+            self._panel.show_hint(_OFF)
+
+    def _clicked(self, node: str, shift: bool) -> None:
+        drawn = self._session.survey.drawn
+        if self._toggle.isChecked() and drawn and drawn.fabric.by_id[node].kind != "switch":
+            self.pick(*((node, None) if shift else (None, node)))
+
+    def _selected(self, place: Place) -> None:
+        if self._toggle.isChecked() and place.links and not place.nodes:
+            self._link = self._session.survey.in_snapshot(place).links[0]
+            self.show()
+
+    def show(self) -> None:
+        """Trace again if the choice, the map or the routes have changed."""
+        snapshot = self._session.survey.mapped
+        if not self._toggle.isChecked() or snapshot is None or snapshot.fabric is None:
+            return
+        labels = self._view.arrangement.labels
+        asked = (self._source, self._destination, self._link, snapshot.routes, self._session.survey.drawn, labels)
+        if len(asked) == len(self._asked) and all(new is old for new, old in zip(asked, self._asked, strict=True)):
+            return
+        self._asked = asked
+        self.worker.cancel()
+        if self._link:
+            self._show_crossing(snapshot, self._link)
+        else:
+            self._show_route(snapshot)
+
+    def _names(self) -> Mapping[str, str]:
+        """The names that are on the map: during a compare, the baseline's."""
+        survey = self._session.survey
+        drawn = survey.drawn.fabric.nodes if survey.drawn and survey.baseline else ()
+        return {**{node.id: node.title for node in drawn}, **self._view.arrangement.labels}
+
+    def _hint(self, text: str) -> None:
+        self._view.set_route(None)
+        self._panel.show_hint(text)
+
+    def _failed(self, error: MmonError) -> None:
+        if not isinstance(error, Cancelled):
+            self._hint(str(error))
+
+    def _show_route(self, snapshot: Snapshot) -> None:
+        from mmon.topology.routing import route_between
+
+        fabric, drawn = snapshot.fabric, self._session.survey.drawn
+        assert fabric and drawn
+        source = self._source or fabric.own or next((host.id for host in fabric.hosts), None)
+        destination = self._destination
+        if source is None or destination is None:
+            return self._hint(_PICK)
+        for node in (source, destination):
+            if node not in fabric.by_id:
+                gone = drawn.fabric.by_id.get(node)
+                return self._hint(f"There is no route: {gone.title if gone else node} is no longer on the network.")
+
+        def trace(progress: Progress) -> tuple[Trace, Trace]:
+            both = route_between(snapshot, source, destination), route_between(snapshot, destination, source)
+            progress.check()
+            return both
+
+        def done(traces: tuple[Trace, Trace]) -> None:
+            if self._toggle.isChecked():
+                self._view.set_route(self._session.survey.on_map(Place((source, destination), traces[0].links)))
+                self._panel.show_route(fabric, *traces, self._names())
+
+        return self.worker.submit(trace, done, self._failed, "route")
+
+    def _show_crossing(self, snapshot: Snapshot, link: LinkKey) -> None:
+        from mmon.topology.crossing import Crossing, pairs_crossing
+
+        fabric = snapshot.fabric
+        assert fabric
+        found = fabric.link_at.get(link[0])
+        if found is None or found.key != link:
+            return self._hint("That link is gone, so no route crosses it.")
+
+        def done(crossing: Crossing) -> None:
+            if self._toggle.isChecked():
+                self._panel.show_crossing(fabric, link, crossing, self._names())
+
+        return self.worker.submit(
+            lambda progress: pairs_crossing(snapshot, link, progress), done, self._failed, "route"
+        )

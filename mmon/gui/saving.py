@@ -1,0 +1,171 @@
+"""Saves maps, exports and dumps from the window, and guards edits that are not saved yet."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QMessageBox
+
+from mmon.files.errors import MmonError
+from mmon.files.progress import Cancelled
+from mmon.gui.file_dialogs import ANY_FILE, ask_to_open, save_dialog
+from mmon.gui.plain import message_box, show_error, tooltip
+from mmon.gui.worker import Worker
+from mmon.model.fabric import Arrangement
+from mmon.model.snapshot import Snapshot
+from mmon.sources.source import Handshaking, MapperSilent
+
+if TYPE_CHECKING:
+    from mmon.gui.workspace import Workspace
+
+_PICTURES = {".png": "PNG picture", ".svg": "SVG picture"}
+_HANDSHAKE_TIP = "Ask the mapper to hold still, so that the map in the dump is whole."
+
+
+class Saving:
+    def __init__(self, workspace: "Workspace") -> None:
+        self._workspace, self._window, self._view = workspace, workspace.window, workspace.map
+        self._session = workspace.session
+        self.worker = Worker(workspace)
+        self._saved = Arrangement()
+        word = workspace.opened.word
+        self._name = re.sub(r"(\.\w+)?(\.gz)?$", "", os.path.basename(word), count=1).strip("-") or "network"
+        self.can_attach = not self._session.live and os.path.isfile(word)
+        self._view.arranged.connect(self._edited)
+        self._window.commands.handle("save-map", self.ask_to_save_map)
+        self._window.commands.handle("export", self._ask_to_export)
+        self._window.commands.handle("save-dump", self._ask_to_dump)
+        self._window.commands.handle("attach", self._ask_to_attach)
+
+    def adopt(self, arrangement: Arrangement) -> None:
+        """Use labels and positions from a file where the user has given none. That is no edit."""
+        merged = self._view.arrangement.over(arrangement)
+        if merged != self._view.arrangement:
+            self._saved = self._saved.over(arrangement)
+            self._view.set_arrangement(merged)
+
+    def take_over(self, other: "Saving") -> None:
+        self._view.set_arrangement(other._view.arrangement)
+        self._mark_saved(other._saved)
+        other._window.setWindowModified(False)
+
+    def _edited(self) -> None:
+        self._window.setWindowModified(self._view.arrangement != self._saved)
+
+    def _mark_saved(self, arrangement: Arrangement) -> None:
+        self._saved = arrangement
+        self._edited()
+
+    def _failed(self, error: MmonError) -> None:
+        if not isinstance(error, Cancelled):
+            show_error(self._window, "Cannot save", error)
+
+    def ask_before_closing(self) -> None:
+        buttons = QMessageBox.StandardButton
+        text = f"The labels or positions on the map of {self._workspace.title} have not been saved."
+        box = message_box(self._window, QMessageBox.Icon.Question, "Save the map?", text)
+        box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
+        box.button(buttons.Save).clicked.connect(lambda: self.ask_to_save_map(self._close))
+        box.button(buttons.Discard).clicked.connect(self._close)
+        box.open()
+
+    def _close(self) -> None:
+        self._window.setWindowModified(False)
+        QTimer.singleShot(0, self._window, self._window.close)
+
+    def ask_to_save_map(self, then: Callable[[], None] | None = None) -> None:
+        dialog = save_dialog(self._window, self._window.settings, "Save As Map", self._name, {".mmonmap": "mmon map"})
+        dialog.fileSelected.connect(lambda path: self.save_map(path, then))
+        dialog.open()
+
+    def _ask_to_export(self) -> None:
+        from mmon.storage.export import FORMATS
+
+        others = {format.extension: format.title for format in FORMATS if format.extension != ".mmonmap"}
+        dialog = save_dialog(self._window, self._window.settings, "Export Map", self._name, _PICTURES | others)
+        # With no extension in the name, picking another kind is enough to change the format.
+        dialog.selectFile(self._name)
+        dialog.fileSelected.connect(self.save_map)
+        dialog.open()
+
+    def save_map(self, path: str, then: Callable[[], None] | None = None) -> None:
+        """The extension picks the format. Dead links are not saved: a map says what is there."""
+        from mmon.storage.export import export_map
+
+        mapped, arrangement = self._session.survey.mapped, self._view.arrangement
+        assert mapped and mapped.fabric
+        fabric, extension = mapped.fabric, os.path.splitext(path)[1].lower()
+
+        def done(_: object) -> None:
+            caveat = " The scan behind it was incomplete." if mapped.problems and not mapped.stale else ""
+            self._window.status.say(f"Saved {path}.{caveat}")
+            if extension == ".mmonmap":
+                self._mark_saved(arrangement)
+                self._window.desk.remember(path)
+            if then:
+                then()
+
+        if extension not in _PICTURES:
+            kept = arrangement.under({node.id: node.id for node in fabric.nodes})
+            self.worker.submit(lambda _: export_map(path, fabric, kept), done, self._failed)
+            return
+        try:
+            self._view.export_picture(path)
+        except MmonError as error:
+            self._failed(error)
+        else:
+            done(None)
+
+    def _ask_to_dump(self) -> None:
+        kinds, source = {".mmondump": "mmon dump"}, self._session.source
+        dialog = save_dialog(self._window, self._window.settings, "Save As Dump", self._name, kinds, native=False)
+        why_not = source.cannot_handshake() if isinstance(source, Handshaking) else "This source has no running mapper."
+        handshake = QCheckBox("&Handshake with Mapper")
+        handshake.setChecked(not why_not)
+        handshake.setEnabled(not why_not)
+        handshake.setToolTip(tooltip(why_not or _HANDSHAKE_TIP))
+        grid = dialog.layout()
+        assert isinstance(grid, QGridLayout)
+        grid.addWidget(handshake, grid.rowCount(), 1, 1, -1)
+        dialog.fileSelected.connect(lambda path: self.save_dump(path, handshake.isChecked()))
+        dialog.open()
+
+    def save_dump(self, path: str, handshake: bool) -> None:
+        arrangement = self._view.arrangement
+
+        def done(dumped: Snapshot) -> None:
+            self._window.status.say(f"Saved {path}.")
+            self._window.desk.remember(path)
+            if dumped.fabric:
+                self._mark_saved(arrangement)
+            elif self._session.survey.drawn:
+                show_error(self._window, "The dump has no map", f"{path} is saved, but without a map. {dumped.no_map}")
+
+        def failed(error: MmonError) -> None:
+            if isinstance(error, MapperSilent):
+                self._offer_choice(path, error)
+            else:
+                self._failed(error)
+
+        self._session.act(lambda watch, progress: watch.save_dump(path, handshake, arrangement, progress), done, failed)
+
+    def _offer_choice(self, path: str, error: MapperSilent) -> None:
+        text = f"{str(error)[:1].upper()}{str(error)[1:]}\n\nNothing is saved yet. Without the handshake, the map may be caught half-written."
+        box = message_box(self._window, QMessageBox.Icon.Warning, "The mapper does not answer", text)
+        for title, handshake in (("&Try Again", True), ("Dump &Without Handshake", False)):
+            button = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
+            button.clicked.connect(lambda _=False, handshake=handshake: self.save_dump(path, handshake))
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.open()
+
+    def _ask_to_attach(self) -> None:
+        opened = self._workspace.opened
+
+        def attach(paths: list[str]) -> None:
+            options = replace(opened.options, with_files=(*opened.options.with_files, *paths))
+            self._window.desk.open([opened.word], self._window, options, succeed=True)
+
+        ask_to_open(self._window, self._window.settings, "Add Routes or Counters", ANY_FILE, attach, many=True)

@@ -1,0 +1,97 @@
+"""What an empty window shows: the ways to begin."""
+
+import os
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QFrame, QGridLayout, QHBoxLayout, QLabel, QPushButton, QScrollArea, QVBoxLayout, QWidget
+
+from mmon.gui import look
+from mmon.gui.actions import Actions
+from mmon.gui.plain import PlainLabel, menu_text, tooltip
+
+_WAYS = (
+    ("demo", "play", "Run the demo", "A simulated Myrinet. Right-click a cable to break it."),
+    ("open", "open", "Open a file…", "An mcp.dat, a dump, a map, or an InfiniBand tool's output."),
+    ("ib", "network", "Watch the subnet…", "The live InfiniBand fabric, through infiniband-diags."),
+    ("hca", "adapter", "Watch this machine", "Its InfiniBand adapters. Needs no root."),
+    ("open-log", "log", "Explain a log…", "libfabric, Mercury, Margo, MacMPI or MPE."),
+)
+_RECENT_SHOWN = 4
+
+
+def _label(text: str, role: str) -> PlainLabel:
+    label = PlainLabel(text)
+    label.setProperty("role", role)
+    return label
+
+
+class StartPage(QScrollArea):
+    recent_chosen = Signal(str)
+
+    def __init__(self, actions: Actions, recent: Sequence[str]) -> None:
+        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.buttons: dict[str, QPushButton] = {}
+        column = QVBoxLayout()
+        column.addStretch(2)
+        column.addLayout(self._heading())
+        column.addSpacing(22)
+        column.addLayout(self._ways(actions, recent[:_RECENT_SHOWN]))
+        column.addSpacing(18)
+        column.addWidget(_label("Or drop a file on this window. F1 opens the manual.", "muted"))
+        column.addStretch(3)
+        page = QWidget()
+        row = QHBoxLayout(page)
+        row.addStretch()
+        row.addLayout(column)
+        row.addStretch()
+        self.setWidget(page)
+        self.setFocusProxy(self.buttons["demo"])
+
+    def _heading(self) -> QHBoxLayout:
+        logo = QLabel()
+        logo.setPixmap(look.icon("mmon").pixmap(64, 64))
+        words = QVBoxLayout()
+        words.setSpacing(0)
+        words.addStretch()
+        words.addWidget(_label("mmon", "title"))
+        words.addWidget(_label("Is the network healthy, what changed, and where is the fault?", "muted"))
+        words.addStretch()
+        heading = QHBoxLayout()
+        heading.setSpacing(14)
+        heading.addWidget(logo)
+        heading.addLayout(words, 1)
+        return heading
+
+    def _ways(self, actions: Actions, recent: Sequence[str]) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(16)
+        grid.setVerticalSpacing(8)
+        for row, (name, icon, text, about) in enumerate(_WAYS):
+            button = self.buttons[name] = QPushButton(f" {text}")
+            button.setAutoDefault(True)
+            button.setStyleSheet("text-align: left; padding: 7px 14px")
+            button.setIcon(look.icon(icon))
+            button.setIconSize(QSize(18, 18))
+            button.setAccessibleDescription(about)
+            button.clicked.connect(actions[name].trigger)
+            grid.addWidget(button, row, 0)
+            grid.addWidget(_label(about, "muted"), row, 1)
+        if recent:
+            heading = _label("Recent", "heading")
+            heading.setContentsMargins(0, 14, 0, 0)
+            grid.addWidget(heading, grid.rowCount(), 0)
+        for path in recent:
+            self._add_recent(grid, path)
+        return grid
+
+    def _add_recent(self, grid: QGridLayout, path: str) -> None:
+        folder, name = os.path.split(path)
+        elide, row = self.fontMetrics().elidedText, grid.rowCount()
+        button = QPushButton(menu_text(elide(name, Qt.TextElideMode.ElideMiddle, 190)))
+        button.setStyleSheet("text-align: left; padding: 4px 14px")
+        button.setToolTip(tooltip(path))
+        button.clicked.connect(lambda: self.recent_chosen.emit(path))
+        grid.addWidget(button, row, 0)
+        grid.addWidget(_label(elide(folder, Qt.TextElideMode.ElideMiddle, 340), "muted"), row, 1)

@@ -1,0 +1,75 @@
+"""The bottom line: what is shown and how fresh it is, and the progress of long work."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
+
+from mmon.files.escaping import printable
+from mmon.gui import look
+from mmon.gui.plain import PlainLabel, tooltip
+from mmon.gui.worker import Worker
+
+# Work that ends sooner than this shows no progress, or the bar would flash with every sample.
+_PATIENCE_MS = 400
+_MESSAGE_MS = 8000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizeGripEnabled(False)
+        self.summary = PlainLabel()
+        self.summary.setProperty("role", "muted")
+        self.summary.setContentsMargins(6, 0, 0, 0)
+        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.addWidget(self.summary, 1)
+        self._doing = PlainLabel()
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(120, 8)
+        self._bar.setAccessibleName("Progress")
+        self.cancel = QToolButton(text="Cancel", autoRaise=True)
+        self.cancel.clicked.connect(self._cancel)
+        self.health = QToolButton(autoRaise=True)
+        self.health.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.health.setToolTip(tooltip("Show the findings"))
+        for widget in (self._doing, self._bar, self.cancel, self.health):
+            self.addPermanentWidget(widget)
+            widget.hide()
+        self._working: Worker | None = None
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(lambda: self._show_progress(True))
+
+    def say(self, text: str) -> None:
+        self.showMessage(printable(text), _MESSAGE_MS)
+
+    def show_health(self, icon: str, text: str) -> None:
+        if text != self.health.text():
+            self.health.setIcon(look.icon(icon))
+            self.health.setText(text)
+            self.health.show()
+
+    def follow(self, worker: Worker) -> None:
+        """Show the progress that a worker's jobs report, with a button that cancels them."""
+        worker.progressed.connect(lambda text, fraction: self._progressed(worker, text, fraction))
+        worker.idle.connect(lambda: self.forget(worker))
+
+    def forget(self, worker: Worker) -> None:
+        if worker is self._working:
+            self._working = None
+            self._patience.stop()
+            self._show_progress(False)
+
+    def _progressed(self, worker: Worker, text: str, fraction: float | None) -> None:
+        if self._working is None:
+            self._patience.start()
+        self._working = worker
+        self._doing.setText(self._doing.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, 320))
+        self._bar.setRange(0, 0 if fraction is None else 100)
+        self._bar.setValue(round(100 * (fraction or 0)))
+
+    def _show_progress(self, shown: bool) -> None:
+        for widget in (self._doing, self._bar, self.cancel):
+            widget.setVisible(shown)
+
+    def _cancel(self) -> None:
+        if self._working:
+            self._working.cancel()

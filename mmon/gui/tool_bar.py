@@ -1,0 +1,84 @@
+"""The row beneath the menus: the sample period, and the buttons of the original main window."""
+
+import math
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QLabel, QSizePolicy, QSlider, QToolBar, QToolButton, QWidget
+
+from mmon.gui.actions import NOTHING_OPEN, Actions
+from mmon.gui.plain import tooltip
+from mmon.sources.periods import LONGEST_PERIOD, SHORTEST_PERIOD
+
+_STOPS = (SHORTEST_PERIOD, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20, 30, 45, LONGEST_PERIOD)
+_BUTTONS = ("mapping", "continuous", "compare", "routes", None, "reset", "interrupts")
+_MAP_BUTTONS = ("find", "zoom-out", "zoom-in", "fit")
+
+
+class PeriodScale(QWidget):
+    """A slider with round stops, and a box for any period between them."""
+
+    changed = Signal(float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=len(_STOPS) - 1, pageStep=2)
+        self.slider.setFixedWidth(130)
+        self.slider.setAccessibleName("Sample period")
+        self.box = QDoubleSpinBox(decimals=1, minimum=SHORTEST_PERIOD, maximum=LONGEST_PERIOD, singleStep=0.1)
+        self.box.setSuffix(" s")
+        self.box.setKeyboardTracking(False)
+        self.box.setAccessibleName("Sample period in seconds")
+        label = QLabel("Period")
+        label.setBuddy(self.slider)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(6, 0, 6, 0)
+        for widget in (label, self.slider, self.box):
+            layout.addWidget(widget)
+        self.slider.valueChanged.connect(lambda stop: self.box.setValue(_STOPS[stop]))
+        self.box.valueChanged.connect(self._follow_box)
+        self.box.setValue(1.0)
+        self.allow(NOTHING_OPEN)
+
+    def _follow_box(self, seconds: float) -> None:
+        self.slider.blockSignals(True)
+        self.slider.setValue(min(range(len(_STOPS)), key=lambda stop: abs(math.log(_STOPS[stop] / seconds))))
+        self.slider.blockSignals(False)
+        self.changed.emit(seconds)
+
+    def allow(self, why_not: str = "") -> None:
+        self.setEnabled(not why_not)
+        self.setToolTip(tooltip(why_not or "Seconds between samples"))
+
+
+class ToolBar(QToolBar):
+    def __init__(self, actions: Actions) -> None:
+        super().__init__("Tool bar")
+        self.setObjectName("toolBar")
+        self.setMovable(False)
+        self.setIconSize(QSize(18, 18))
+        self.toggleViewAction().setVisible(False)
+        self.period = PeriodScale()
+        self.addWidget(self.period)
+        self.addSeparator()
+        actions["interrupts"].setIconText("i")
+        actions["reset"].setIconText("Reset")
+        for name in _BUTTONS:
+            if name is None:
+                self.addSeparator()
+            else:
+                self._add(actions, name, Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+        for name in _MAP_BUTTONS:
+            self._add(actions, name, Qt.ToolButtonStyle.ToolButtonIconOnly)
+
+    def _add(self, actions: Actions, name: str, style: Qt.ToolButtonStyle) -> None:
+        action = actions[name]
+        self.addAction(action)
+        button = self.widgetForAction(action)
+        assert isinstance(button, QToolButton)
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly if action.icon().isNull() else style)
+        button.setMinimumWidth(30)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        button.setAccessibleName(action.text().replace("&", "").rstrip("…"))

@@ -1,0 +1,136 @@
+"""Works out all that a window shows beyond the raw sample: the chart, findings, changes and cables."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from mmon.checks.network import all_clear, check_network
+from mmon.checks.policy import Policy
+from mmon.checks.routes import check_routes
+from mmon.drawing.chart import Chart, chart_of
+from mmon.files.errors import MmonError
+from mmon.files.progress import Progress
+from mmon.model.fabric import Arrangement, End, Fabric, LinkKey
+from mmon.model.finding import Finding
+from mmon.model.history import History
+from mmon.model.overlay import Overlay, Place
+from mmon.model.snapshot import Snapshot
+from mmon.sources.opening import open_source
+from mmon.sources.source import Request
+from mmon.sources.watch import Seen
+
+if TYPE_CHECKING:
+    from mmon.checks.cables import CableTable
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """A map to compare with."""
+
+    title: str
+    fabric: Fabric
+    arrangement: Arrangement = field(default_factory=Arrangement)
+
+
+def read_baseline(word: str, progress: Progress) -> Baseline:
+    with closing(open_source(word)) as source:
+        snapshot, title = source.sample(Request(progress=progress)), source.description.title
+    if snapshot.fabric is None:
+        raise MmonError(f"{title}: {snapshot.no_map or 'it holds no map to compare with'}")
+    return Baseline(title, snapshot.fabric, snapshot.arrangement or Arrangement())
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the user has asked to see."""
+
+    baseline: Baseline | None = None
+    policy: Policy = field(default_factory=Policy)
+    aggregators: bool = False
+    cables: bool = False
+
+
+@dataclass(frozen=True)
+class Survey:
+    findings: tuple[Finding, ...] = ()
+    all_clear: str = ""
+    mapped: Snapshot | None = None
+    """The snapshot whose map is drawn, which is not the latest while the map is held."""
+    drawn: Overlay | None = None
+    chart: Chart | None = None
+    baseline: Baseline | None = None
+    adopted: Arrangement = field(default_factory=Arrangement)
+    """The baseline's labels and positions, in the drawn ids."""
+    cables: "CableTable | None" = None
+
+    @property
+    def _offsets(self) -> Mapping[str, int]:
+        """A compare draws the baseline's port numbers."""
+        return self.drawn.offsets if self.drawn and self.baseline else {}
+
+    def drawn_link(self, link: LinkKey) -> LinkKey:
+        return _shifted(link, self._offsets, 1)
+
+    def on_map(self, place: Place) -> Place:
+        """A place in a snapshot, as it is drawn."""
+        nodes = self.drawn.fabric.by_id if self.drawn else {}
+        return Place(
+            tuple(node for node in place.nodes if node in nodes),
+            tuple(self.drawn_link(link) for link in place.links if link[0].node in nodes and link[1].node in nodes),
+        )
+
+    def in_snapshot(self, place: Place) -> Place:
+        return Place(place.nodes, tuple(_shifted(link, self._offsets, -1) for link in place.links))
+
+
+def _shifted(link: LinkKey, offsets: Mapping[str, int], sign: int) -> LinkKey:
+    if not offsets:
+        return link
+    a, b = sorted(End(node, port + sign * offsets.get(node, 0)) for node, port in link)
+    return a, b
+
+
+class Surveyor:
+    """Redoes only the work whose inputs have changed."""
+
+    def __init__(self) -> None:
+        self._last = Survey()
+        self._mapped: Seen | None = None
+        self._charted: tuple[Overlay | None, Baseline | None, bool] = (None, None, False)
+        self._checked: tuple[object, list[Finding]] = (None, [])
+
+    def survey(self, history: History, seen: Seen, remap: bool, wishes: Wishes) -> Survey:
+        if seen.snapshot.fabric is not None and (remap or self._mapped is None):
+            self._mapped = seen
+        survey = self._with_map(self._last, wishes)
+        if seen.snapshot.routes is not self._checked[0]:
+            self._checked = (seen.snapshot.routes, check_routes(seen.snapshot))
+        policy = replace(wishes.policy, baseline=wishes.baseline.fabric if wishes.baseline else None)
+        cables = None
+        if wishes.cables and seen.snapshot.fabric is not None:
+            from mmon.checks.cables import rank_cables
+
+            cables = rank_cables(history, policy)
+        findings = tuple(check_network(history, policy, self._checked[1]))
+        self._last = replace(survey, findings=findings, all_clear=all_clear(history), cables=cables)
+        return self._last
+
+    def _with_map(self, survey: Survey, wishes: Wishes) -> Survey:
+        if self._mapped is None:
+            return survey
+        snapshot, tracked, baseline = self._mapped.snapshot, self._mapped.overlay, wishes.baseline
+        assert snapshot.fabric and tracked
+        survey = replace(survey, mapped=snapshot)
+        was_tracked, was_baseline, had_aggregators = self._charted
+        if tracked is was_tracked and baseline is was_baseline and wishes.aggregators == had_aggregators:
+            return survey
+        drawn, adopted = tracked, Arrangement()
+        if baseline:
+            from mmon.topology.superimposing import superimpose
+
+            drawn, ids = superimpose(baseline.fabric, snapshot.fabric, tracked, baseline.arrangement.labels)
+            adopted = baseline.arrangement.under(ids)
+        chart = chart_of(drawn, survey.chart, wishes.aggregators)
+        self._charted = (tracked, baseline, wishes.aggregators)
+        return replace(survey, drawn=drawn, chart=chart, baseline=baseline, adopted=adopted)
