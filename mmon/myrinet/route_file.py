@@ -1,8 +1,8 @@
-"""Reads and writes the route files of Myricom's GM, and lays their routes on a map."""
+"""Reads the route files of Myricom's GM, and lays their routes on a map."""
 
 import re
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -20,7 +20,7 @@ _FIRST_SOURCE = re.compile(rf'^[ \t]*+(?:{INTEGER}\s++){{0,2}}"[^"\n]*+"\s*+{_SO
 _COUNTS = re.compile(rf"^[ \t]*+({INTEGER})\s++({INTEGER})\s*+\Z", re.MULTILINE)
 _ENTRY = re.compile(r'"([^"\n]*+)"([^"]*+)')
 _LIKE_ROUTE = re.compile(r'^[ \t]*+"[^"\n]*+"[ \t]*+[-0-9]', re.MULTILINE)
-_PROSE = re.compile(r"\n[ \t]*+(?![-+0-9,(]*+[ \t]*+(?:\n|\Z)(?<!--\n)(?<!-- \n))(?!-?[0-9]++,)[^\s]")
+_PROSE = re.compile(r"\n[ \t]*+(?!(?:[-+]?[0-9]\w*+|[ \t,()])*+$)", re.MULTILINE)
 # The most that six bits of a route byte hold.
 _DELTAS = range(-32, 32)
 _MOST_CARRIED = 1 << 20
@@ -175,14 +175,3 @@ def _empty_port(fabric: Fabric, source: str, deltas: Deltas) -> End | None:
         return None
     end = End(trace.hops[-1].node, trace.hops[-1].exit)
     return None if end in fabric.link_at else end
-
-
-def format_gm_routes(
-    names: Mapping[str, str], deltas_from: Callable[[str], Mapping[str, Sequence[int]]]
-) -> Iterator[str]:
-    """The file in pieces, a source at a time, since all pairs can be large. `names` holds every host, by id."""
-    yield f"{len(names)} 1\n"
-    for source, name in names.items():
-        routes = deltas_from(source)
-        lines = [f'"{names[host]}" {",".join(map(str, deltas))}\n' for host, deltas in routes.items()]
-        yield f'"{name}" ({len(lines)} {len(lines) + sum(map(len, routes.values()))})\n' + "".join(lines)

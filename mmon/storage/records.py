@@ -1,5 +1,6 @@
 """Takes values of the expected type out of the JSON in mmon's own files."""
 
+import json
 import math
 from collections.abc import Collection
 from typing import Any, TypeVar
@@ -45,3 +46,11 @@ def row(value: object, length: int, what: str) -> list[Any]:
     if not isinstance(value, list) or len(value) != length:
         raise Malformed(f"{what} should be a list of {length}")
     return value
+
+
+def json_object(plain: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(plain)
+    except (ValueError, RecursionError):
+        raise Malformed("it is not valid JSON") from None
+    return typed(value, dict, "the JSON")

@@ -59,7 +59,12 @@ class ComputedRoutes:
         graph = self.updown.graph
         if seat := graph.host_seats.get(source):
             return tree_deltas(graph, spread_tree(self.updown.choices(seat.switch), seat), seat)
-        return dict.fromkeys([source, *(end.node for end in self.fabric.peers[source].values())], ())
+        return direct_deltas(self.fabric, source)
+
+
+def direct_deltas(fabric: Fabric, source: str) -> dict[str, tuple[int, ...]]:
+    """The routes of a host that is on no switch: empty ones, to itself and to a host at its cable's other end."""
+    return dict.fromkeys([source, *(end.node for end in fabric.peers[source].values())], ())
 
 
 def deltas_from(fabric: Fabric, source: str) -> dict[str, tuple[int, ...]]:

@@ -6,11 +6,18 @@ so all the routes from one source are kept as a tree of steps that lead back to 
 """
 
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from mmon.model.fabric import Fabric
+from mmon.model.fabric import End, Fabric
 from mmon.model.routes import Hop
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Numbers = TypeVar("Numbers", int, "NDArray[np.int64]")
 
 
 class Cable(NamedTuple):
@@ -26,6 +33,8 @@ class Seat(NamedTuple):
 
     switch: int
     port: int
+    turn: int = 0
+    """How many others are plugged into that switch on lower ports, switches aside."""
 
 
 class Step(NamedTuple):
@@ -37,7 +46,7 @@ class Step(NamedTuple):
 
 Choices = dict[int, list[Step]]
 """For each state that the source reaches, nearest first, the steps that begin a shortest legal way back."""
-Tree = Mapping[int, Step]
+Tree = dict[int, Step]
 
 
 class SwitchGraph:
@@ -55,6 +64,13 @@ class SwitchGraph:
             ]
             for node in self.ids
         ]
+        self._seats = {
+            End(node, port): Seat(number, port, turn)
+            for number, node in enumerate(self.ids)
+            for turn, port in enumerate(
+                sorted(port for port, end in fabric.peers[node].items() if end.node not in self.numbers)
+            )
+        }
         self.host_seats = {host.id: seats[0] for host in fabric.hosts if (seats := self.seats(host.id))}
         self.host_counts = [0] * len(self.ids)
         for seat in self.host_seats.values():
@@ -64,8 +80,7 @@ class SwitchGraph:
         """In the order of the node's own ports. A switch sits on its own port 0."""
         if node in self.numbers:
             return [Seat(self.numbers[node], 0)]
-        ends = (end for _, end in sorted(self.fabric.peers[node].items()))
-        return [Seat(self.numbers[end.node], end.port) for end in ends if end.node in self.numbers]
+        return [self._seats[end] for _, end in sorted(self.fabric.peers[node].items()) if end in self._seats]
 
     def roots(self, first: int | None) -> Iterator[int]:
         """Every switch, leaves first. Under a spine as the root, a Clos network could use no other spine."""
@@ -91,20 +106,24 @@ def ranks_by_distance(graph: SwitchGraph, root: int | None = None) -> list[int]:
 
 
 def ranks_by_cables(graph: SwitchGraph, root: int | None = None) -> list[int]:
-    """Next comes the switch with the most cables to those before it. On a torus this forbids fewer turns."""
+    """Next comes the switch with the most cables to those before it; among equals, the one reached last.
+
+    So the order runs round one ring of a torus before it starts the next, which forbids fewer turns.
+    """
     ranks: dict[int, int] = {}
     cabled = [0] * len(graph.ids)
+    clock = itertools.count()
     for start in graph.roots(root):
-        waiting = [(0, start)]
+        waiting = [(0, 0, start)]
         while waiting:
-            _, switch = heapq.heappop(waiting)
+            *_, switch = heapq.heappop(waiting)
             if switch in ranks:
                 continue
             ranks[switch] = len(ranks)
             for _, peer, _ in graph.cables[switch]:
                 if peer not in ranks:
                     cabled[peer] += 1
-                    heapq.heappush(waiting, (-cabled[peer], peer))
+                    heapq.heappush(waiting, (-cabled[peer], -next(clock), peer))
     return [ranks[switch] for switch in range(len(ranks))]
 
 
@@ -137,16 +156,23 @@ class UpDown:
 
     def choices(self, source: int) -> Choices:
         distances = self.distances(source)
-        return {
-            state: [step for step in self.steps[state] if distances.get(step.state) == distance - 1]
-            for state, distance in distances.items()
-            if distance
-        }
+        choices = {}
+        for state, distance in distances.items():
+            if distance:
+                steps = [step for step in self.steps[state] if distances.get(step.state) == distance - 1]
+                first = first_choice(state, distance, source) % len(steps)
+                choices[state] = steps[first:] + steps[:first]
+        return choices
+
+
+def first_choice(state: int, distance: Numbers, source: Numbers) -> Numbers:
+    """Which of equally short steps comes first. It varies by level, or each level would repeat the last one's pick."""
+    return distance * source + state // 2
 
 
 def spread_tree(choices: Choices, seat: Seat) -> Tree:
-    """Where paths are equally short, neighbouring hosts and neighbouring switches take them in turn."""
-    return {state: steps[(seat.port + state // 2) % len(steps)] for state, steps in choices.items()}
+    """Where paths are equally short, the hosts of one switch take them in turn."""
+    return {state: steps[seat.turn % len(steps)] for state, steps in choices.items()}
 
 
 def hops_between(graph: SwitchGraph, tree: Tree, source: Seat, destination: Seat) -> list[Hop] | None:
@@ -171,6 +197,6 @@ def tree_deltas(graph: SwitchGraph, tree: Tree, source: Seat) -> dict[str, tuple
         arrivals[state] = ((*deltas, cable.peer_port - entry), cable.port)
     return {
         host: (*arrival[0], port - arrival[1])
-        for host, (switch, port) in graph.host_seats.items()
+        for host, (switch, port, _) in graph.host_seats.items()
         if (arrival := arrivals.get(2 * switch))
     }

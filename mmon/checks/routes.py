@@ -1,0 +1,27 @@
+"""Checks the routes that a network really uses: that each arrives, and that together they cannot deadlock."""
+
+from mmon.files.progress import Progress
+from mmon.model.finding import Finding
+from mmon.model.forwarding import ForwardingTables
+from mmon.model.routes import DeltaRoutes
+from mmon.model.snapshot import Snapshot
+
+
+def check_routes(snapshot: Snapshot, progress: Progress | None = None) -> list[Finding]:
+    """Nothing rests on computed routes, nor on routes and a map of different ages."""
+    routes = snapshot.routes
+    if not isinstance(routes, DeltaRoutes | ForwardingTables) or routes.origin == "computed":
+        return []
+    if snapshot.stale & {"fabric", "routes"}:
+        return []
+    # These bring NumPy, which a check without routes does without.
+    from mmon.checks.deadlock import Waits
+    from mmon.checks.lost_routes import Losses
+    from mmon.checks.route_survey import RouteSurvey
+
+    survey = RouteSurvey(routes, progress or Progress())
+    losses, waits = Losses(survey), Waits(survey)
+    for journeys in survey.journeys():
+        losses.add(journeys)
+        waits.add(journeys)
+    return [*losses.findings(), *waits.findings()]

@@ -1,0 +1,104 @@
+"""`mmon map`: list a map, or save it in another format."""
+
+import argparse
+from collections.abc import Mapping
+from typing import Any
+
+from mmon.cli.loading import fabric_of, one_sample, opened, remark_problems
+from mmon.cli.options import add_json, add_source, source_options
+from mmon.cli.output import remark, say, say_json, say_table
+from mmon.model.fabric import Arrangement, End, Fabric, Node
+from mmon.model.overlay import Overlay
+from mmon.model.units import counted
+from mmon.storage.export import FORMATS, address_of, export_map, format_for
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    add_json(parser)
+    extensions = ", ".join(format.extension for format in FORMATS)
+    parser.add_argument("-o", "--output", metavar="FILE", help=f"save the map as {extensions} or .png")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    path = arguments.output
+    picture = path is not None and path.lower().endswith(".png")
+    if path is not None and not picture:
+        # A wrong extension is refused before a scan that may take minutes.
+        format_for(path)
+    with opened(arguments.source, source_options(arguments)) as source:
+        snapshot = one_sample(source)
+        fabric = fabric_of(snapshot, source)
+    remark_problems(snapshot)
+    arrangement = snapshot.arrangement or Arrangement()
+    if picture:
+        from mmon.gui.map.picture import save_png
+
+        save_png(path, Overlay.plain(fabric), arrangement)
+    elif path is not None and (caveat := export_map(path, fabric, arrangement)):
+        remark(caveat)
+    if arguments.json:
+        say_json(_as_json(fabric, arrangement.labels))
+    elif path is None:
+        _list(fabric, arrangement.labels)
+    else:
+        remark(f"saved {path}: {_census(fabric)}")
+    return 0
+
+
+def _as_json(fabric: Fabric, labels: Mapping[str, str]) -> dict[str, Any]:
+    def node_record(node: Node) -> dict[str, Any]:
+        identity = "address" if node.guid is None else "guid"
+        extras = {"label": labels.get(node.id), "host": node.host, identity: address_of(node)}
+        return {"id": node.id, "name": node.name, "kind": node.kind} | {
+            key: text for key, text in extras.items() if text
+        }
+
+    return {
+        "network": fabric.network,
+        "nodes": [node_record(node) for node in fabric.nodes],
+        "links": [
+            {"a": a._asdict(), "b": b._asdict()} | ({"rate": rate.text} if rate else {}) for a, b, rate in fabric.links
+        ],
+        "own": fabric.own,
+    }
+
+
+def _census(fabric: Fabric) -> str:
+    adapters = len(fabric.hosts)
+    machines = len({host.host or host.id for host in fabric.hosts})
+    parts = [counted(machines, "host") + (f" with {counted(adapters, 'adapter')}" if adapters > machines else "")]
+    parts.append(counted(len(fabric.switches), "switch", "switches"))
+    for kind, name in ("router", "router"), ("aggregator", "aggregation node"):
+        if count := sum(node.kind == kind for node in fabric.nodes):
+            parts.append(counted(count, name))
+    return ", ".join([*parts, counted(len(fabric.links), "link")])
+
+
+def _list(fabric: Fabric, labels: Mapping[str, str]) -> None:
+    """Each switch with what is on its ports, then whatever is on no switch."""
+    say(_census(fabric) + (f"; seen from {fabric.by_id[fabric.own].title}" if fabric.own else ""))
+    loose = [
+        node
+        for node in fabric.nodes
+        if node.kind != "switch"
+        and not (
+            fabric.peers[node.id]
+            and all(fabric.by_id[end.node].kind == "switch" for end in fabric.peers[node.id].values())
+        )
+    ]
+    for node in (*fabric.switches, *loose):
+        say()
+        say("  ".join(filter(None, [f"{node.kind} {node.title}", _label(node, labels), address_of(node)])))
+        rows = []
+        for port, end in sorted(fabric.peers[node.id].items()):
+            peer, rate = fabric.by_id[end.node], fabric.link_at[End(node.id, port)].rate
+            rows.append([str(port), peer.kind, fabric.end_title(end), rate.text if rate else "", _label(peer, labels)])
+        if rows:
+            say_table(zip(*(column for column in zip(*rows, strict=True) if any(column)), strict=True), [0], "  ")
+        else:
+            say("  no links")
+
+
+def _label(node: Node, labels: Mapping[str, str]) -> str:
+    return f'"{labels[node.id]}"' if labels.get(node.id) else ""

@@ -1,0 +1,64 @@
+"""`mmon route`: the hops from one node to another, and the way back."""
+
+import argparse
+from typing import Any
+
+from mmon.cli.loading import fabric_of, one_sample, opened, remark_problems
+from mmon.cli.options import add_json, add_source, source_options
+from mmon.cli.output import remark, say, say_json, say_table
+from mmon.model.fabric import Fabric
+from mmon.model.naming import find_node
+from mmon.model.routes import ORIGIN_WORDS, Trace
+from mmon.model.units import counted
+from mmon.topology.itinerary import itinerary
+from mmon.topology.routing import route_between
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    parser.add_argument("start", metavar="FROM", help="a node's name, host name, label, GUID or address")
+    parser.add_argument("finish", metavar="TO", help="likewise")
+    add_json(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with opened(arguments.source, source_options(arguments)) as source:
+        snapshot = one_sample(source, routes=True)
+        fabric = fabric_of(snapshot, source)
+    remark_problems(snapshot)
+    labels = snapshot.arrangement.labels if snapshot.arrangement else None
+    start, finish = (find_node(fabric, word, labels).id for word in (arguments.start, arguments.finish))
+    there, back = route_between(snapshot, start, finish), route_between(snapshot, finish, start)
+    if "routes" in snapshot.stale:
+        remark("the routes are stale: they could not be read this time")
+    if arguments.json:
+        say_json(_as_json(fabric, there) | {"back": _as_json(fabric, back)})
+    else:
+        _list(fabric, there, "")
+        if start != finish:
+            say()
+            _list(fabric, back, "Back, ")
+        if "computed" in (there.origin, back.origin):
+            say()
+            say("A computed route is one that the cables allow. The network may use another.")
+    return 0 if there.complete else 1
+
+
+def _as_json(fabric: Fabric, trace: Trace) -> dict[str, Any]:
+    hops = [
+        {"node": fabric.by_id[hop.node].name, "in": hop.entry, "out": hop.exit}
+        | ({"delta": hop.delta, "byte": hop.route_byte} if fabric.network == "myrinet" else {})
+        for hop in trace.hops
+    ]
+    return {"complete": trace.complete, "origin": trace.origin, "hops": hops, "problem": trace.problem or None}
+
+
+def _list(fabric: Fabric, trace: Trace, prefix: str) -> None:
+    start, finish = (fabric.by_id[node].title for node in (trace.source, trace.destination))
+    length = counted(len(trace.hops), "switch", "switches") if trace.complete else "incomplete"
+    say(f"{prefix}{start} to {finish}: {length}, {ORIGIN_WORDS[trace.origin]}")
+    headings, stops = itinerary(fabric, trace)
+    rows = [(fabric.by_id[stop.node].title, *stop.cells) for stop in stops]
+    say_table([("Node", *headings), *rows], right=range(1, len(headings) + 1), indent="  ")
+    if trace.problem:
+        say(f"  Lost: {trace.problem}.")
