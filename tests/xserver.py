@@ -10,9 +10,11 @@ with XServer() as x:
 import os
 import select
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 
 import pytest
 
@@ -68,6 +70,15 @@ class XServer:
                 process.kill()
                 process.wait()
         shutil.rmtree(self.home, ignore_errors=True)
+
+    @contextmanager
+    def frozen(self):
+        """The server accepts connections but answers nothing."""
+        self._processes[0].send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._processes[0].send_signal(signal.SIGCONT)
 
     def environment(self, **more):
         own = {name: value for name, value in os.environ.items() if not name.startswith(_FOREIGN + RESOURCE_VARIABLES)}

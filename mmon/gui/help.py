@@ -63,7 +63,9 @@ class ManualWindow(QMainWindow):
         self._visit = -1
         self.view = ManualPage()
         self.view.anchorClicked.connect(self._follow)
-        self.contents = QListWidget(accessibleName="Pages of the manual", wordWrap=True)
+        self.contents = QListWidget()
+        self.contents.setAccessibleName("Pages of the manual")
+        self.contents.setWordWrap(True)
         self.contents.setFrameShape(QFrame.Shape.NoFrame)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.setObjectName("manualContents")

@@ -3,10 +3,12 @@
 import os
 from dataclasses import dataclass, field
 from functools import cache, partial
+from typing import Literal
 
 from PySide6.QtCore import QDir, QEvent, QSize, QStandardPaths, Qt
 from PySide6.QtGui import QFont, QFontDatabase, QIcon
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QStyleFactory, QWidget
+from shiboken6 import isValid
 
 from mmon.drawing.theme import LIGHT, Theme
 from mmon.gui import placement
@@ -21,6 +23,7 @@ from mmon.xresources.settings import Settings, settings_of
 from mmon.xresources.theming import map_theme_of, theme_of
 from mmon.xresources.values import parse_scheme
 
+Scheme = Literal["system", "light", "dark"]
 _STATE_INKS = {"good": "good", "note": "accent", "warning": "warning", "error": "error", "unknown": "muted"}
 
 
@@ -96,7 +99,7 @@ def preferred_size(widget: str, default: QSize) -> QSize:
 
 
 def place_main_window(window: QWidget) -> bool:
-    """Whether -geometry or a resource had anything to say. What they leave out stays as the window has it."""
+    """Returns whether -geometry or a resource gave the window a size or a place."""
     return placement.place(window, _look.settings)
 
 
@@ -134,7 +137,9 @@ def _join_desktop(app: QApplication) -> None:
     _look.desktop_font = app.font()
     app.styleHints().colorSchemeChanged.connect(_desktop_changed)
     app.setAttribute(Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles)
-    app.setStyle("Fusion")
+    # Where Qt has only its built-in styles it has picked Fusion already, and the call makes PySide build many enums.
+    if set(QStyleFactory.keys()) != {"Fusion", "Windows"} or "QT_STYLE_OVERRIDE" in os.environ:
+        app.setStyle("Fusion")
     app.setWindowIcon(icon("mmon"))
     # The desktop's portal complains of a name for which no entry is installed.
     if QStandardPaths.locate(QStandardPaths.StandardLocation.ApplicationsLocation, "mmon.desktop"):
@@ -159,6 +164,8 @@ def _dress() -> None:
     app.setPalette(palette_of(_look.theme, _look.surfaces))
     points = app.font().pointSizeF() if app.font().pointSizeF() > 0 else app.font().pixelSize() * 0.75
     app.setStyleSheet(style_sheet(_look.theme, _look.surfaces, settings, points))
+    app.sendPostedEvents(None, QEvent.Type.ApplicationPaletteChange)
     # Qt tells only the widgets whose palette changed, and the theme holds more than the palette does.
     for widget in app.allWidgets():
-        app.postEvent(widget, QEvent(QEvent.Type.PaletteChange))
+        if isValid(widget):
+            app.sendEvent(widget, QEvent(QEvent.Type.PaletteChange))

@@ -102,7 +102,7 @@ class ManualPage(QTextBrowser):
             style.setBackground(QColor(look.surfaces().window))
             style.setNonBreakableLines(False)
             style.setLineHeight(100, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
-            style.setTextIndent(8)
+            style.setLeftMargin(12)
             above, below = (0 if _is_code(other) else 10 for other in (block.previous(), block.next()))
         elif style.headingLevel():
             above, below = 20 if block.previous().isValid() else 0, 4

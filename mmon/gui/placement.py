@@ -1,12 +1,13 @@
 """Sizes and places a window as X resources ask."""
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtWidgets import QWidget
 
 from mmon.xresources.settings import Settings
 from mmon.xresources.table import RESOURCES
 from mmon.xresources.values import Geometry, Offset
 
+_USUAL = QSize(1200, 720)
 # The names that widgets carry here, where the original's resources have another.
 _ALIASES = {"Net": "XmScrolledWindow", "top": "debugDialog.pane.top"}
 
@@ -19,11 +20,15 @@ def size_of(settings: Settings, widget: str, default: QSize) -> QSize:
 
 def place(window: QWidget, settings: Settings) -> bool:
     geometry = settings.get("geometry", Geometry) or Geometry()
-    wished = size_of(settings, "mainWindow", _round_the_map(window, settings))
+    wished, for_map = (size_of(settings, name, QSize(0, 0)) for name in ("mainWindow", "Net"))
     width, height = geometry.width or wished.width(), geometry.height or wished.height()
+    for_map = QSize(0 if width else for_map.width(), 0 if height else for_map.height())
+    if not for_map.isNull():
+        window.installEventFilter(_MapFitter(window, for_map))
     if not (width or height or geometry.position):
         return False
-    window.resize(width or window.width(), height or window.height())
+    usual = _USUAL.boundedTo(window.screen().availableSize())
+    window.resize(width or usual.width(), height or usual.height())
     if geometry.position:
         screen = window.screen().virtualGeometry()
         across, down = geometry.position
@@ -35,18 +40,18 @@ def _start(offset: Offset, room: int) -> int:
     return room - offset.pixels if offset.from_far_edge else offset.pixels
 
 
-def _round_the_map(window: QWidget, settings: Settings) -> QSize:
-    """The window's size that would give the map its own; 0 on a side where it has none."""
-    wished = size_of(settings, "Net", QSize(0, 0))
-    view = window.findChild(QWidget, "Net")
-    if wished.isNull() or view is None:
-        return wished
-    # Painting a hidden window makes Qt lay it out.
-    window.grab()
-    while not view.isVisibleTo(window) and (parent := view.parentWidget()):
-        view = parent
-    spare = window.size() - view.size()
-    return QSize(
-        wished.width() and wished.width() + spare.width(),
-        wished.height() and wished.height() + spare.height(),
-    )
+class _MapFitter(QObject):
+    """Waits until the window shows a map, then resizes it once so that the map has its size. 0 leaves a side alone."""
+
+    def __init__(self, window: QWidget, size: QSize) -> None:
+        super().__init__(window)
+        self._size = size
+
+    def eventFilter(self, window: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.UpdateRequest and isinstance(window, QWidget):
+            view = window.findChild(QWidget, "Net")
+            if view and view.isVisible():
+                window.removeEventFilter(self)
+                size = QSize(self._size.width() or view.width(), self._size.height() or view.height())
+                window.resize(window.size() + size - view.size())
+        return False
