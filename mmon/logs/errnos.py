@@ -1,0 +1,56 @@
+"""The meanings of the error numbers that logs print bare."""
+
+# Those of Linux, whatever system mmon runs on, and from 256 libfabric's own.
+_MEANINGS = {
+    1: "operation not permitted",
+    2: "no such file",
+    5: "input/output error",
+    9: "bad file descriptor",
+    11: "try again",
+    12: "out of memory",
+    13: "permission denied",
+    14: "bad address",
+    16: "busy",
+    19: "no such device",
+    22: "invalid argument",
+    24: "too many open files",
+    28: "no space left",
+    32: "broken pipe",
+    38: "not implemented",
+    61: "nothing matched",
+    90: "message too long",
+    95: "not supported",
+    98: "address in use",
+    99: "address not available",
+    100: "network down",
+    101: "network unreachable",
+    103: "connection aborted",
+    104: "connection reset",
+    107: "not connected",
+    110: "timed out",
+    111: "connection refused",
+    113: "no route to host",
+    121: "remote input/output error",
+    125: "cancelled",
+    256: "FI_EOTHER",
+    257: "FI_ETOOSMALL",
+    258: "FI_EOPBADSTATE",
+    259: "FI_EAVAIL: the real error waits in a queue",
+    260: "FI_EBADFLAGS",
+    261: "FI_ENOEQ",
+    262: "FI_EDOMAIN",
+    263: "FI_ENOCQ",
+    264: "FI_ECRC",
+    265: "FI_ETRUNC",
+    266: "FI_ENOKEY",
+    267: "FI_ENOAV",
+    268: "FI_EOVERRUN",
+    269: "FI_ENORX",
+    270: "FI_ENOMR",
+    271: "FI_EFIREWALLADDR",
+}
+
+
+def explained_errno(number: int) -> str:
+    """`111 (connection refused)`."""
+    return f"{number} ({_MEANINGS[number]})" if number in _MEANINGS else str(number)

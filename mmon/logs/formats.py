@@ -1,0 +1,69 @@
+"""Tells from its first bytes which kind of log a file is, or that it is none."""
+
+import re
+from typing import Literal
+
+from mmon.files.reading import Input
+
+Format = Literal["clog2", "macmpi", "libraries", "empty", "text"]
+"""`text` is any other text: perhaps the output of a program whose libraries printed nothing."""
+
+_OTHER_TRACES = (
+    (re.compile(rb"\A.{0,2}SLOG ?2", re.DOTALL), "an SLOG2 trace"),
+    # CLOG 1 has no preamble. It opens with a 24-byte header whose type is 7 (communicator) and length 6 doubles.
+    (re.compile(rb"\A.{8}(?:\0\0\0[\x01-\x0b]\0\0\0[\x03-\x20]\0\0..)", re.DOTALL), "a CLOG 1 trace, it seems"),
+)
+_CONTROL = re.compile(r"[\x01-\x06\x0e-\x1a\x1c-\x1f\ufffd]")
+_LIBRARY_LINE = re.compile(
+    r"\(\):\d+<(?:warn|trace|info|debug)>|mercury->\w|# \[?\w{1,20} -- \w{1,12} -- |HG: (?:Error|Warning) in "
+    r"|fi_getinfo: -\d|util/pingpong\.c:\d|#sent\s+#ack|provider: \S+\n.{0,80}fabric: |fi_info:\n.{0,80}caps: "
+    r"|Could not initialize hg_|Libfabric EFA provider|mpe_mpilog\.conf|\A\s*(?:\w{1,40}:\n\s+version: [\d.]+\n){2}"
+)
+_MACMPI_LINE = re.compile(
+    r"(?:send|receive) posted: ?(?:destination|source) ?=|(?:sent: ?destination|received: ?source) ?="
+    r"|all nodes activated[,:] ?idproc|connection (?:confirmed|accepted) with idproc|requesting connection with ?="
+    r"|listener=\S+,port=|local host(?: name)? ?=\S+(?: ?,port ?=|\nlocal address)|ot(?:connect|listen) wait time"
+    r"|\bot(?:snd|rcv|connect|bind) (?:error|retry)|(?:send|receive) timeout, ?\S+ sec, ?retrying"
+    r"|read (?:tag|length|type|comm) error, ?source|(?:send|receive) error, ?oss|portnums do not agree"
+    r"|(?:connect|accept|bind) error = ?\d+,|invalid nodelist file|inet_aton failed, ?location"
+    r"|message size distribution function|message\(s\) never cleared|mpi_any_source not supported"
+    r"|cannot open transport|too many (?:sends|receives) waiting|disconnect request received"
+    r"|^ ?mpi_\w+: (?:error code =|invalid \w+$)|\A\s*mpi_init started$",
+    re.MULTILINE,
+)
+_NUMBERS_ONLY = re.compile(r"(?:0x)?[0-9a-f]{2,16}:?(?:\s+(?:0x)?[0-9a-f]{2,16}\b)+", re.IGNORECASE)
+
+
+def is_log(input: Input) -> bool:
+    """True for a trace too, even one that `read_run` will refuse by name."""
+    return input.head.lstrip(b"\0")[:6].startswith((b"SLOG", b"\nSLOG")) or format_of(input) not in (None, "text")
+
+
+def format_of(input: Input) -> Format | None:
+    """None for a file that is plainly no log."""
+    if input.head.startswith(b"CLOG-"):
+        return "clog2"
+    text = input.head_text
+    if not text.strip():
+        return "empty" if len(input.head) == input.size else "text"
+    if 100 * len(_CONTROL.findall(text)) > len(text):
+        return None
+    if _LIBRARY_LINE.search(text):
+        return "libraries"
+    if _MACMPI_LINE.search(re.sub(r"[ \t]+", " ", text.lower()).replace(" \n", "\n")):
+        return "macmpi"
+    return None if "\0" in text or _is_memory_dump(text) else "text"
+
+
+def why_no_log(input: Input) -> str:
+    """For a file that `format_of` turned down."""
+    for magic, name in _OTHER_TRACES:
+        if magic.match(input.head):
+            return f"is {name}; mmon reads only CLOG2 traces of version 2.44, which MPE writes as *.clog2"
+    what = "columns of numbers, like a memory dump" if _is_memory_dump(input.head_text) else "binary data"
+    return f"holds {what}, and is neither a log nor any other file that mmon reads"
+
+
+def _is_memory_dump(text: str) -> bool:
+    lines = [line.strip()[:200] for line in text.split("\n")[:200] if line.strip()]
+    return 2 * sum(bool(_NUMBERS_ONLY.match(line)) and ":" not in line[18:24] for line in lines) > len(lines)

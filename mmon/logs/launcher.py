@@ -1,0 +1,25 @@
+"""Takes off what launchers, terminals and web pages put around a program's lines."""
+
+import re
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}[mK]")
+_PREFIX = re.compile(
+    r"""\s{0,8}(?:
+      \[(?:[\w.@-]{1,80},)?(\d{1,7})\](?:<std(?:out|err)>)?:?   # mpiexec -l, and mpirun --tag-output
+    | \[rank\ ?(\d{1,7})\]:?                                    # torchrun
+    | [\w.-]{1,80}\ (\d{1,7}):(?=\ |$)                          # PALS: host and rank
+    | (\d{1,7}):(?!\d\d:)                                       # srun -l
+    )\ ?""",
+    re.VERBOSE,
+)
+
+
+def without_colour(text: str) -> str:
+    return _COLOUR.sub("", text) if "\x1b" in text else text
+
+
+def split_rank(line: str) -> tuple[int | None, str]:
+    """The rank that a launcher put in front, and the rest."""
+    if found := _PREFIX.match(line):
+        return int(found[found.lastindex or 0]), line[found.end() :]
+    return None, line

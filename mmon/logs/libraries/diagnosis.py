@@ -1,0 +1,203 @@
+"""Decides which of the lines seen explain a failure, and folds what followed under them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from mmon.logs.libraries.providers import KNOWN_PROVIDERS, core_names, names_in, usable_names, wanted_in
+from mmon.logs.libraries.scan import MOST_EVIDENCE, UNEXPLAINED, Scan, Sighting
+from mmon.logs.libraries.undecided import undecided
+from mmon.logs.wording import filled, listed, rank_name
+from mmon.model.finding import Evidence, Finding, worst_first
+
+_MOST_ECHOES = 20
+# With fewer, the log is an excerpt, and a provider's absence from it means nothing.
+_LEAST_REGISTERED = 3
+
+
+@dataclass
+class _Cause:
+    """All that points to one code."""
+
+    sightings: list[Sighting] = field(default_factory=list)
+    survived: bool = True
+    echoes: list[Finding] = field(default_factory=list)
+
+    @property
+    def fatal(self) -> bool:
+        return not self.survived and self.sightings[0].row.severity == "error"
+
+    @property
+    def files(self) -> set[str]:
+        return {one.first.file for one in self.sightings}
+
+    @property
+    def lines(self) -> set[Evidence]:
+        return {line for one in self.sightings for line in one.evidence}
+
+
+def diagnose(scans: Sequence[Scan]) -> list[Finding]:
+    failures = [one for scan in scans for one in scan.sightings if one.row.role in ("failure", "echo")]
+    causes: dict[str, _Cause] = {}
+    _gather(causes, scans, query=False, failed=bool(failures))
+    # A failure that is already explained is no reason to suspect the search for a provider.
+    explained = any(cause.fatal for cause in causes.values())
+    _gather(causes, scans, query=True, failed=bool(failures) and not explained)
+    order = {scan.input.name: index for index, scan in enumerate(scans)}
+    shown = {line for cause in causes.values() for line in cause.lines}
+    failures = [one for one in failures if one.first not in shown]
+    usable = listed(usable_names(scans), 30)
+    roots = sorted(
+        _roots(causes, usable),
+        key=lambda cause: min((order[one.first.file], one.first.line) for one in cause.sightings),
+    )
+    fatal = [cause for cause in roots if cause.fatal]
+    findings = []
+    if fatal:
+        for failure in _distinct(failures):
+            _cause_of(failure, fatal).echoes.append(_echo(failure))
+    elif failures:
+        first = next((one for one in failures if one.row.role == "failure"), failures[0])
+        echoes = [_echo(one) for one in _distinct(failures) if one.first != first.first]
+        finding = undecided(first, scans, usable)
+        findings.append(replace(finding, nodes=_ranks(failures), echoes=tuple(echoes[:_MOST_ECHOES])))
+    return worst_first([_finding(cause, usable) for cause in roots] + findings)
+
+
+def _gather(causes: dict[str, _Cause], scans: Sequence[Scan], query: bool, failed: bool) -> None:
+    wanted = {scan: wanted_in(scan) for scan in scans}
+    wanted_anywhere = set().union(*wanted.values())
+    for scan in scans:
+        for sighting in scan.sightings:
+            if sighting.row.role == "cause" and sighting.row.query == query:
+                survived = _survived(sighting, scan)
+                blamed = not survived and (failed or (query and _query_failed(scan)))
+                if _applies(sighting, scan, wanted[scan] or wanted_anywhere, blamed, survived):
+                    cause = causes.setdefault(sighting.row.code, _Cause())
+                    cause.sightings.append(_with_needed(sighting, scan))
+                    cause.survived &= survived
+
+
+def _query_failed(scan: Scan) -> bool:
+    return any(one.row.query and one.row.role != "cause" for one in scan.sightings)
+
+
+def _survived(sighting: Sighting, scan: Scan) -> bool:
+    """Whether the log shows that the program got past this line."""
+    if sighting.row.query:
+        successes = scan.facts("opened", "finished", "usable")
+        return not _query_failed(scan) and any(one.last_line > sighting.first.line for one in successes)
+    failed = any(one.row.role in ("failure", "echo") for one in scan.sightings)
+    return not failed and any(one.last_line > sighting.last_line for one in scan.facts("finished", "usable"))
+
+
+def _applies(sighting: Sighting, scan: Scan, wanted: set[str], failed: bool, survived: bool) -> bool:
+    row, values = sighting.row, sighting.values
+    if any(word not in values.get(name, "").replace(",", " ").split() for name, word in row.where.items()):
+        return False
+    if row.needs and not scan.facts(*row.needs):
+        return False
+    if row.unless and sighting.processes <= {process for one in scan.facts(*row.unless) for process in one.processes}:
+        return False
+    # A utility provider tries each kind of endpoint on the core providers, whatever the program asked for.
+    if "missing" in values and (not values["missing"] or (values["layer"] and "FI_EP_" in values["missing"])):
+        return False
+    names = core_names(values["provider"])
+    registered = {one.values["provider"].lower() for one in scan.facts("registered")}
+    absent = bool(names) and len(registered) >= _LEAST_REGISTERED and names <= wanted - registered
+    if "requested" not in values and names and names == wanted and not survived and row.when == "wanted":
+        # The only provider asked for cannot work, so the run failed whether or not the program said so.
+        return True
+    return {
+        "always": True,
+        "failed": failed,
+        "query-failed": failed and (not wanted or not names or bool(names & wanted)),
+        "wanted": failed and bool(names & wanted),
+        "unregistered": failed and absent and names <= KNOWN_PROVIDERS,
+        "unheard-of": failed and absent and not names & KNOWN_PROVIDERS,
+    }[row.when]
+
+
+def _with_needed(sighting: Sighting, scan: Scan) -> Sighting:
+    values, evidence = dict(sighting.values), list(sighting.evidence)
+    for fact in scan.facts(*sighting.row.needs):
+        values = fact.values | values
+        evidence.append(fact.first)
+    values["registered"] = listed(sorted(names_in(scan.facts("registered"))), 30)
+    for fact in scan.facts("allowed"):
+        values["allowed"] = fact.values["provider"]
+    return replace(sighting, values=values, evidence=evidence)
+
+
+def _roots(causes: dict[str, _Cause], usable: str) -> list[_Cause]:
+    """Folds each cause that follows from another under it, and returns the rest."""
+    parents: dict[str, str] = {}
+
+    def root_of(code: str) -> str:
+        return root_of(parents[code]) if code in parents else code
+
+    for code, cause in causes.items():
+        row = cause.sightings[0].row
+        for other, earlier in causes.items():
+            near = other in row.follows and cause.files <= earlier.files
+            if earlier.fatal and root_of(other) != code and (near or {other, "*"} & set(row.follows_peer)):
+                parents[code] = other
+                break
+    for code in parents:
+        root = causes[root_of(code)]
+        if not causes[code].lines <= root.lines:
+            root.echoes.append(_finding(causes[code], usable))
+    return [cause for code, cause in causes.items() if code not in parents]
+
+
+def _cause_of(failure: Sighting, causes: list[_Cause]) -> _Cause:
+    """The nearest cause above it in its file, or else the first of the run."""
+    file, line, _ = failure.first
+    above = [
+        (one.first.line, index)
+        for index, cause in enumerate(causes)
+        for one in cause.sightings
+        if one.first.file == file and one.first.line <= line
+    ]
+    return causes[max(above)[1] if above else 0]
+
+
+def _distinct(failures: list[Sighting]) -> list[Sighting]:
+    """Every rank prints the same cascade, and once is enough."""
+    by_message: dict[object, Sighting] = {}
+    for one in {one.first: one for one in reversed(failures)}.values():
+        by_message[one.row, tuple(one.values.values())] = one
+    kept = set(map(id, by_message.values()))
+    return [one for one in failures if id(one) in kept]
+
+
+def _echo(failure: Sighting) -> Finding:
+    text = failure.values["message"] if failure.row is UNEXPLAINED else filled(failure.row.text, failure.values)
+    return Finding("echo", "note", text, nodes=_ranks([failure]), evidence=(failure.first,))
+
+
+def _finding(cause: _Cause, usable: str) -> Finding:
+    # An endpoint type that a provider lacks may still come from a layer above it, so a missing capability says more.
+    sightings = sorted(cause.sightings, key=lambda one: "FI_EP_" in one.values.get("missing", ""))
+    main = sightings[0]
+    values = {name: value for one in reversed(sightings) for name, value in one.values.items() if value}
+    values["usable"] = usable
+    text, severity = filled(main.row.text, values), main.row.severity
+    if cause.survived and severity == "error":
+        text, severity = f"{text} The program got past this.", "note"
+    evidence = list(dict.fromkeys(line for one in sightings for line in one.evidence))
+    if (count := sum(one.count for one in sightings)) > MOST_EVIDENCE and "missing" not in values:
+        text += f" {count:,} lines say so."
+    return Finding(
+        main.row.code,
+        severity,
+        text,
+        filled(main.row.fix, values),
+        _ranks(sightings),
+        tuple(evidence[:MOST_EVIDENCE]),
+        tuple(cause.echoes[:_MOST_ECHOES]),
+    )
+
+
+def _ranks(sightings: Iterable[Sighting]) -> tuple[str, ...]:
+    ranks = {rank for one in sightings for rank, _ in one.processes if rank is not None}
+    return tuple(map(rank_name, sorted(ranks)))

@@ -1,0 +1,85 @@
+"""Splits a line of libfabric, Mercury or Margo into its fields, whatever stands before it."""
+
+import re
+from typing import Literal, NamedTuple
+
+from mmon.logs.launcher import split_rank
+
+Source = Literal["libfabric", "mercury", "margo", "program"]
+
+LEVELS = {
+    "fatal": "error",
+    "critical": "error",
+    "error": "error",
+    "warn": "warning",
+    "warning": "warning",
+    "trace": "debug",
+    "info": "info",
+    "min_debug": "debug",
+    "debug": "debug",
+}
+
+_LIBFABRIC = re.compile(r"\(\):\d{1,9}<(warn|trace|info|debug)> ?")
+_MERCURY_HEAD = re.compile(
+    r"(?:mercury->[\w>-]{1,60}:? ?\]? ?\[(\w{1,12})\]|# \[?\w{1,20} -- (\w{1,12}) --|HG: (Error|Warning) in)"
+    r" ?(\S*)(?: +\w{1,120}\(\):? ?(.*))?"
+)
+_MERCURY_BODY = re.compile(r"# +\w{1,120}\(\): ?")
+_ROUTED = re.compile(r"([\w;]{1,40}):[a-z_]{2,8}:\d")
+_MARGO = re.compile(r"\[(trace|debug|info|warning|error|critical)\] (?!util/pingpong)")
+_ENTRY_START = re.compile(r"(?=libfabric:[\w:;]{1,200}\(\):\d|# \[[\d.]{1,30}\] mercury->)")
+
+
+class Entry(NamedTuple):
+    source: Source
+    rank: int | None
+    level: str
+    """One of LEVELS' values. Empty where the line has none, as on the second line of a Mercury entry."""
+    message: str | None
+    """None on the first line of a Mercury entry that has two."""
+    provider: str = ""
+    layer: str = ""
+    """The utility provider that is asking `provider`."""
+    pid: str = ""
+
+
+def entry_of(line: str) -> Entry:
+    rank, rest = (None, line) if line.startswith("libfabric:") else split_rank(line)
+    if found := _LIBFABRIC.search(rest):
+        # Versions add fields at the left, so they are counted from the right.
+        _, _, start = rest[: found.start()].rpartition("libfabric:")
+        fields = start.split(":")
+        count = len(fields)
+        return Entry(
+            "libfabric",
+            rank,
+            "info" if found[1] == "trace" else LEVELS[found[1]],
+            rest[found.end() :],
+            fields[-3][:40] if count >= 3 else "",
+            fields[-4][:40] if count == 6 else "",
+            fields[0][:12] if count >= 4 and fields[0].isdigit() else "",
+        )
+    if "#" in rest or "HG: " in rest or "mercury->" in rest:
+        if found := _MERCURY_HEAD.search(rest):
+            level = LEVELS.get((found[1] or found[2] or found[3]).lower(), "")
+            routed = _ROUTED.match(found[4])
+            return Entry("libfabric" if routed else "mercury", rank, level, found[5], routed[1] if routed else "")
+        if found := _MERCURY_BODY.search(rest):
+            return Entry("mercury", rank, "", rest[found.end() :])
+    if found := _MARGO.search(rest):
+        return Entry("margo", rank, LEVELS[found[1]], rest[found.end() :])
+    return Entry("program", rank, "", rest)
+
+
+def entries_of(line: str) -> list[Entry]:
+    """Some of libfabric's messages lack their newline, so the next entry shares the line."""
+    first = line.find("libfabric:")
+    if first < 0 or (line.find("libfabric:", first + 1) < 0 and "mercury->" not in line):
+        return [entry_of(line)]
+    prefix, *pieces = _ENTRY_START.split(line)
+    return [entry_of(prefix + piece) for piece in pieces[:20]] or [entry_of(line)]
+
+
+def completed(body: Entry, head: Entry | None) -> Entry:
+    """The second line of a Mercury entry, with what its first line said."""
+    return head._replace(message=body.message) if head else body

@@ -1,0 +1,69 @@
+"""Works out which providers a run asked for, and which ones fi_info says there are."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from mmon.logs.libraries.scan import Scan, Sighting
+from mmon.logs.wording import listed
+from mmon.model.finding import Evidence, Finding
+
+KNOWN_PROVIDERS = frozenset(
+    "bgq cxi efa gni lnx lpp mlx net netdir opx psm psm2 psm3 rstream shm sm2 sockets tcp ucx udp usnic verbs".split()  # noqa: SIM905
+)
+_UTILITIES = ("ofi_", "off_", "rxm", "rxd", "mrail")
+_LISTED = re.compile(r"^[ \t]*(\w{1,40}):[ \t]*\n[ \t]+version: (\d{1,4})\.(\d{1,3})[ \t]*$", re.MULTILINE)
+
+
+def core_names(word: str) -> set[str]:
+    """The core providers in `tcp;ofi_rxm`, `verbs,tcp` or `ofi+tcp://host`. A list of exclusions names none."""
+    if word.startswith("^"):
+        return set()
+    names = re.split("[;,]", word.partition(":")[0].rpartition("+")[2].lower())
+    return {name for name in names if name and not name.startswith((*_UTILITIES, "^"))}
+
+
+def names_in(sightings: Iterable[Sighting]) -> set[str]:
+    return {name for one in sightings for name in core_names(one.values["provider"])}
+
+
+def wanted_in(scan: Scan) -> set[str]:
+    """Empty if the log does not say."""
+    declined = names_in(one for one in scan.facts("declined") if not one.values["layer"]) - {"lnx"}
+    # Only a caller that names a provider has just that one asked.
+    only_asked = declined if len(declined) == 1 else set()
+    return names_in(scan.facts("wanted")) or only_asked or names_in(scan.facts("allowed"))
+
+
+def usable_in(scans: Sequence[Scan]) -> list[Sighting]:
+    # Mercury's debug output holds the same tree as `fi_info -v`, but for what it asks for.
+    codes = {False: ("usable", "described"), True: ("usable",)}
+    return [one for scan in scans for one in scan.facts(*codes["mercury" in scan.sources])]
+
+
+def usable_names(scans: Sequence[Scan]) -> list[str]:
+    return list(dict.fromkeys(one.values["provider"] for one in usable_in(scans)))
+
+
+def provider_notes(scans: Sequence[Scan]) -> list[Finding]:
+    """What any output of fi_info among the logs says."""
+    usable = usable_in(scans)
+    built: dict[str, Evidence] = {}
+    for scan in scans:
+        text = scan.input.head_text
+        for found in _LISTED.finditer(text) if "version: " in text else ():
+            line = text.count("\n", 0, found.start()) + 1
+            built.setdefault(found[1], Evidence(scan.input.name, line, f"{found[1]}:"))
+    cores = [name for name in built if core_names(name)]
+    if usable:
+        text = f"fi_info finds that these providers can be used: {listed(usable_names(scans), 30)}."
+        if idle := [name for name in cores if name not in names_in(usable)]:
+            text += f" It lists {listed(idle, 30)} too, but found nothing to use them on."
+        return [Finding("providers-usable", "note", text, evidence=tuple(one.first for one in usable))]
+    if cores:
+        text = (
+            f"fi_info -l lists these providers: {listed(cores, 30)}. That is no proof either way: "
+            "one that is listed may lack its hardware, and one that lacks its hardware may be left out."
+        )
+        fix = "Run fi_info without -l, on the node where the job runs, to see which can be used."
+        return [Finding("providers-listed", "note", text, fix, evidence=(built[cores[0]],))]
+    return []

@@ -1,0 +1,183 @@
+"""Goes once through a log, and keeps in bounded memory the lines that the table of causes knows."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+
+from mmon.files.progress import Progress
+from mmon.files.reading import Input
+from mmon.logs.errnos import explained_errno
+from mmon.logs.launcher import without_colour
+from mmon.logs.libraries.causes import Row, Table
+from mmon.logs.libraries.grammar import Entry, completed, entries_of, entry_of
+from mmon.model.finding import Evidence
+
+MOST_EVIDENCE = 5
+_MOST_VARIANTS = 24
+_MOST_PROVIDERS = 200
+_MOST_PROCESSES = 20_000
+_LOOK_AHEAD = 4096
+_LIBFABRIC_LEVELS = {"warn": "warning", "trace": "info", "info": "info", "debug": "debug"}
+_LIBFABRIC_LEVEL = {level: re.compile(rf"<{level}>(?<=\d<{level}>)") for level in _LIBFABRIC_LEVELS}
+_MERCURY_MARK = re.compile(r"#[ #]|HG: ")
+_NUMBERS = re.compile(r"0x[0-9a-f]+|\d+")
+_PASTED_NUMBER = re.compile(r"\A\d{1,6}(?=  |\t)")
+_ROW_SOURCES = {
+    "libfabric": {"library", "any"},
+    "mercury": {"mercury", "library", "any"},
+    "margo": {"margo", "program", "any"},
+    "program": {"program", "any"},
+}
+
+UNEXPLAINED = Row("failure", "undecided", (), text="Mercury reports an error that mmon does not know: {message}")
+"""Stands for any error of Mercury's that no row matches."""
+
+Process = tuple[int | None, str]
+"""Its rank and pid, as far as the line gives them."""
+
+
+@dataclass
+class Sighting:
+    """The lines of one file that match one row with the same values."""
+
+    row: Row
+    values: dict[str, str]
+    evidence: list[Evidence]
+    last_line: int = 0
+    count: int = 0
+    processes: set[Process] = field(default_factory=set)
+
+    @property
+    def first(self) -> Evidence:
+        return self.evidence[0]
+
+
+class Scan:
+    """What was seen in one file."""
+
+    def __init__(self, input: Input, table: Table, progress: Progress) -> None:
+        self.input = input
+        self.lines = 0
+        self.sources: set[str] = set()
+        self.levels: Counter[tuple[str, str]] = Counter()
+        """Entries, by library and level."""
+        self._table = table
+        self._seen: dict[Row, dict[str, dict[tuple[str, ...], Sighting]]] = {}
+        self._heads: dict[int | None, Entry] = {}
+        self._supported: dict[Process, tuple[str, int, str]] = {}
+        done = 0
+        for (first, block), (_, following) in pairwise(chain(input.blocks(), [(0, "")])):
+            progress.report(f"Reading {input.name}", min(done / max(input.size, 1), 1))
+            self._read_block(first, block, following[:_LOOK_AHEAD])
+            done += len(block)
+        self.sightings = sorted(
+            (one for groups in self._seen.values() for group in groups.values() for one in group.values()),
+            key=lambda one: one.first.line,
+        )
+
+    def facts(self, *codes: str) -> list[Sighting]:
+        return [one for one in self.sightings if one.row.role == "fact" and one.row.code in codes]
+
+    def _read_block(self, first: int, block: str, following: str) -> None:
+        # With a blank before every line, each key follows a blank, and `re` skips quickly from one to the next.
+        text = " " + without_colour(block).replace("\t", " ").replace("\n", "\n ")
+        self.lines = first + block.count("\n", 0, -1)
+        for level, pattern in _LIBFABRIC_LEVEL.items():
+            if count := len(pattern.findall(text)):
+                self.levels["libfabric", _LIBFABRIC_LEVELS[level]] += count
+                self.sources.add("libfabric")
+        keys: dict[int, list[str]] = {}
+        for found in self._table.screen.finditer(text):
+            keys.setdefault(text.rfind("\n", 0, found.start()) + 1, []).append(found[1])
+        if "#" in text or "HG: " in text:
+            marked = {text.rfind("\n", 0, found.start()) + 1 for found in _MERCURY_MARK.finditer(text)}
+            keys = {start: keys.get(start, []) for start in sorted(marked | keys.keys())}
+        text += without_colour(following) + "\n"
+        number, position = first, 0
+        for start, found_keys in keys.items():
+            number += text.count("\n", position, start)
+            position, end = start, text.find("\n", start)
+            line = text[start + 1 : end].rstrip()
+            for entry in entries_of(line):
+                if entry.source == "mercury" or entry.message is None:
+                    if (whole := self._mercury_entry(entry, text, end)) is None:
+                        continue
+                    entry = whole
+                self._match(entry, found_keys, number, line)
+
+    def _mercury_entry(self, entry: Entry, text: str, end: int) -> Entry | None:
+        if entry.level:
+            self.sources.add("mercury")
+            self.levels[entry.source, entry.level] += 1
+        if entry.message is None:
+            if len(self._heads) < _MOST_PROCESSES:
+                self._heads[entry.rank] = entry
+            return None
+        if not entry.level:
+            entry = completed(entry, self._heads.pop(entry.rank, None))
+        if entry.level == "error":
+            return entry._replace(message=f"{entry.message}{_continuation(entry, text[end + 1 : end + _LOOK_AHEAD])}")
+        return entry
+
+    def _match(self, entry: Entry, keys: list[str], number: int, line: str) -> None:
+        message = entry.message or ""
+        admitted = _ROW_SOURCES[entry.source]
+        matched: list[Row] = []
+        for key in keys if len(keys) < 2 else dict.fromkeys(keys):
+            for row, pattern in self._table.by_key[key]:
+                if row.source in admitted and row not in matched and (found := pattern.search(message)):
+                    matched.append(row)
+                    self._note(row, found.groupdict(), entry, number, line)
+        if entry.source == "margo" and matched:
+            self.sources.add("margo")
+        if entry.source == "mercury" and entry.level == "error" and all(row.role == "fact" for row in matched):
+            self._note(UNEXPLAINED, {"message": message[:300]}, entry, number, line)
+
+    def _note(self, row: Row, values: dict[str, str], entry: Entry, number: int, line: str) -> None:
+        process = (entry.rank, entry.pid)
+        if "supported" in values:
+            if len(self._supported) < _MOST_PROCESSES:
+                self._supported[process] = (values["supported"], number, line)
+            return
+        groups = self._seen.setdefault(row, {})
+        provider = values.setdefault("provider", entry.provider)
+        if provider not in groups and len(groups) >= _MOST_PROVIDERS:
+            return
+        group = groups.setdefault(provider, {})
+        values["layer"] = entry.layer
+        partner = self._supported.pop(process, None) if "requested" in values else None
+        if partner:
+            offered = partner[0].replace(",", " ").split()
+            lacking = [word for word in values["requested"].replace(",", " ").split() if word not in offered]
+            values = {**values, "requested": "", "missing": ", ".join(lacking)}
+        variant = (_NUMBERS.sub("", values["message"]),) if row is UNEXPLAINED else tuple(values.values())
+        sighting = group.get(variant)
+        if sighting is None:
+            if len(group) >= _MOST_VARIANTS:
+                sighting = next(reversed(group.values()))
+            else:
+                if "errno" in values:
+                    values["error"] = explained_errno(int(values["errno"]))
+                sighting = group[variant] = Sighting(row, values, [])
+        if len(sighting.evidence) < MOST_EVIDENCE and not (sighting.evidence and "requested" in values):
+            sighting.evidence.append(Evidence(self.input.name, number, line.strip()))
+            if partner:
+                sighting.evidence.append(Evidence(self.input.name, partner[1], partner[2].strip()))
+        sighting.last_line = number
+        sighting.count += 1
+        if len(sighting.processes) < _MOST_PROCESSES:
+            sighting.processes.add(process)
+
+
+def _continuation(entry: Entry, following: str) -> str:
+    """The indented lines that carry on a Mercury message, passing over those of other ranks."""
+    more = ""
+    for line in following.split("\n", 40)[:-1]:
+        other = entry_of(line[1:])
+        if other.rank == entry.rank:
+            rest = _PASTED_NUMBER.sub("", other.message or "")
+            if other.source != "program" or not rest.startswith(" ") or not rest.strip():
+                break
+            more += " " + rest.strip()
+    return more

@@ -1,0 +1,54 @@
+"""Says what a log that cannot decide leaves open, and the setting that would decide it."""
+
+from collections.abc import Sequence
+
+from mmon.logs.libraries.providers import wanted_in
+from mmon.logs.libraries.scan import Scan, Sighting
+from mmon.logs.wording import filled, listed
+from mmon.model.finding import Evidence, Finding
+
+_DEBUG_BUILD = "FI_LOG_LEVEL=debug adds lines only if libfabric was configured with --enable-debug."
+
+
+def undecided(failure: Sighting, scans: Sequence[Scan], usable: str) -> Finding:
+    """For a run that failed at `failure`, with no line to say why."""
+    values = {**failure.values, "wanted": listed(sorted(set().union(*map(wanted_in, scans)))), "usable": usable}
+    text = f"{filled(failure.row.text, values).rstrip('.')}. The log does not say why."
+    suspects = [one for scan in scans for one in scan.facts("suspect")] if failure.row.query else []
+    hints = dict.fromkeys(filled(one.row.text, one.values) for one in suspects)
+    return Finding(
+        "undecided",
+        "warning",
+        " ".join(filter(None, (text, filled(failure.row.candidates, values), *hints))),
+        " ".join(filter(None, (_setting(scans), filled(failure.row.fix, values)))),
+        evidence=(failure.first, *(one.first for one in suspects[:4])),
+    )
+
+
+def silent(scans: Sequence[Scan]) -> Finding:
+    """For logs without one line from a library."""
+    first = scans[0].input
+    empty = all(not scan.input.head_text.strip() for scan in scans)
+    subject = "The log is" if len(scans) == 1 else "The logs are"
+    state = "empty" if empty else "without a line from libfabric, Mercury, Margo or MacMPI"
+    return Finding(
+        "undecided",
+        "warning",
+        f"{subject} {state}, which proves nothing: libfabric prints nothing until FI_LOG_LEVEL is set, "
+        "and Mercury only its fatal errors until HG_LOG_LEVEL is.",
+        "Run again with FI_LOG_LEVEL=info, and for Mercury HG_LOG_LEVEL=warning, keeping both standard output "
+        f"and standard error (2>&1). {_DEBUG_BUILD} For MacMPI, set its monitor variable to 2.",
+        evidence=() if empty else (Evidence(first.name, 1, first.head_text.partition("\n")[0].strip()[:200]),),
+    )
+
+
+def _setting(scans: Sequence[Scan]) -> str:
+    levels = {level for scan in scans for level in scan.levels}
+    sources = {source for scan in scans for source in scan.sources}
+    verbose = levels & {("libfabric", "info"), ("libfabric", "debug")}
+    settings = ["FI_LOG_LEVEL=debug" if verbose else "FI_LOG_LEVEL=info"]
+    if "mercury" in sources:
+        settings.append("HG_LOG_LEVEL=debug")
+    elif "margo" in sources:
+        settings.append("HG_LOG_LEVEL=error")
+    return f"Run again with {' and '.join(settings)}." + (f" {_DEBUG_BUILD}" if verbose else "")

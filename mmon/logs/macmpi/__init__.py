@@ -1,0 +1,1 @@
+"""The monitor logs of MacMPI and its Linux port, one file per rank."""

@@ -1,0 +1,217 @@
+"""Reads the ranks of a MacMPI job against each other, to tell the culprit from its victims."""
+
+from dataclasses import replace
+
+from mmon.logs.macmpi.rank_log import RankLog, Transfer
+from mmon.logs.macmpi.testimony import (
+    AT_LEVEL_2,
+    MOST_EVIDENCE,
+    awaited_rank,
+    capital,
+    doing,
+    evidence_of,
+    has_failed,
+    is_culprit,
+    is_victim,
+    own_finding,
+    part_of,
+    progress_text,
+    stops_short,
+)
+from mmon.logs.wording import listed, rank_name
+from mmon.model.finding import Finding, worst_first
+from mmon.model.units import counted
+
+_MOST_ECHOES = 20
+_ROUTINES_THAT_RENUMBER = ("MPI_Comm_split", "MPI_Cart_create", "MPI_Cart_sub")
+
+
+def diagnose(logs: list[RankLog]) -> list[Finding]:
+    by_rank = {log.rank: log for log in reversed(logs) if log.rank is not None}
+    troubled = [log for log in logs if has_failed(log) or stops_short(log)]
+    groups: dict[RankLog, list[RankLog]] = {}
+    for log in troubled:
+        groups.setdefault(_origin(log, by_rank), []).append(log)
+    findings: list[Finding] = []
+    for origin, members in groups.items():
+        finding, covered = _explained(origin, by_rank)
+        echoes = tuple(own_finding(log) for log in members if log not in covered)
+        findings.append(replace(finding, echoes=(finding.echoes + echoes)[:_MOST_ECHOES]))
+    findings = _without_repeats(findings)
+    for log in logs:
+        if log.fault and not has_failed(log):
+            findings.append(own_finding(log))
+    if not findings:
+        findings += _unreceived(logs, by_rank)
+    return worst_first(findings + _unreadable(logs) + _slow(logs, troubled))
+
+
+def _chain(log: RankLog, by_rank: dict[int, RankLog]) -> list[RankLog]:
+    """Who waits for whom, from this rank on. If it ends in a circle, the last log is in it twice."""
+    chain, seen = [log], {log}
+    while not is_culprit(log) and (peer := awaited_rank(log)) is not None:
+        following = by_rank.get(peer)
+        if following is None or not (has_failed(following) or following.blocked_on):
+            break
+        chain.append(log := following)
+        if log in seen:
+            break
+        seen.add(log)
+    return chain
+
+
+def _origin(log: RankLog, by_rank: dict[int, RankLog]) -> RankLog:
+    chain = _chain(log, by_rank)
+    circle = chain[chain.index(chain[-1]) :]
+    last = min(circle, key=lambda member: member.rank or 0)
+    if not has_failed(last) and not last.blocked_on:
+        # A log that only stops is explained by whoever noticed, or by a fault anywhere in the job.
+        witnesses = (other for other in by_rank.values() if has_failed(other) and awaited_rank(other) == last.rank)
+        culprits = (other for other in by_rank.values() if is_culprit(other))
+        return next(culprits, None) or next(witnesses, last)
+    return last
+
+
+def _explained(log: RankLog, by_rank: dict[int, RankLog]) -> tuple[Finding, list[RankLog]]:
+    """The finding for the rank at which the waiting ends, and the ranks that it speaks for."""
+    own = own_finding(log)
+    peer = awaited_rank(log)
+    other = by_rank.get(peer) if peer is not None else None
+    if is_culprit(log) or other is None or (log.fault and part_of(log.fault) == "waiting"):
+        return own, [log]
+    circle = _chain(log, by_rank)[:-1]
+    blocked = [(member, transfer) for member in circle if (transfer := member.blocked_on)]
+    if circle and len(blocked) == len(circle):
+        if len(circle) == 2 and blocked[0][1].direction != blocked[1][1].direction:
+            (sender, send), (receiver, receive) = sorted(blocked, key=lambda end: end[1].direction, reverse=True)
+            if send.timeout or receive.timeout:
+                return _network_failure(sender, send, receiver, receive), circle
+        elif sent := next(((m, t) for m, t in blocked if t.timeout and t.partner and t.partner.done), None):
+            return _lost_on_the_way(*sent, by_rank), circle
+        elif not all(map(is_victim, circle)):
+            return _deadlock(blocked), circle
+    if circle:
+        return _both_ends_broke(circle), circle
+    transfer = log.blocked_on
+    if transfer and transfer.timeout and transfer.direction == "receive" and transfer.partner and transfer.partner.done:
+        return _lost_on_the_way(log, transfer, by_rank), [log, other]
+    return _deserted(log, other, own), [log, other]
+
+
+def _network_failure(sender: RankLog, send: Transfer, receiver: RankLog, receive: Transfer) -> Finding:
+    text = (
+        f"The network between {sender.name} and {receiver.name} failed: both were stuck on the same message "
+        f"({counted(send.size, 'byte')}, tag {send.tag}), one sending and the other receiving."
+    )
+    for log, verb in ((sender, "sent"), (receiver, "received")):
+        if log.fault and "data length" in log.fault.record:
+            text += f" {capital(log.name)} had {verb} {progress_text(log.fault)}."
+    fix = "Check the cables, adapters and switch between the two nodes."
+    echoes = tuple(own_finding(log) for log in (sender, receiver) if is_victim(log))
+    evidence = (*evidence_of(sender)[:4], *evidence_of(receiver)[:4])
+    return Finding("network-failure", "error", text, fix, (sender.name, receiver.name), evidence, echoes)
+
+
+def _lost_on_the_way(log: RankLog, receive: Transfer, by_rank: dict[int, RankLog]) -> Finding:
+    sender = by_rank[receive.peer]
+    text = (
+        f"The network between {sender.name} and {log.name} failed: a message ({counted(receive.size, 'byte')}, "
+        f"tag {receive.tag}) was sent, and had not arrived after {receive.waited:.0f} s."
+    )
+    fix = "Check the cables, adapters and switch between the two nodes."
+    evidence = (*evidence_of(log), *([receive.partner.posted] if receive.partner else []))
+    return Finding("network-failure", "error", text, fix, (sender.name, log.name), evidence)
+
+
+def _deadlock(blocked: list[tuple[RankLog, Transfer]]) -> Finding:
+    waits = listed((f"{log.name} waits to {doing(transfer)}" for log, transfer in blocked), 4)
+    fix = "Have one of them send first and the other receive first, or use MPI_Sendrecv or MPI_Irecv."
+    evidence = tuple(line for log, _ in blocked for line in evidence_of(log)[:2])[:MOST_EVIDENCE]
+    names = tuple(log.name for log, _ in blocked)
+    return Finding("deadlock", "error", f"The ranks wait for each other: {waits}.", fix, names, evidence)
+
+
+def _both_ends_broke(circle: list[RankLog]) -> Finding:
+    names = tuple(log.name for log in circle)
+    text = (
+        f"{capital(listed(names))} each stopped while talking to the other, and neither log shows who went first. "
+        "The job may have been killed, or the connection may have been reset."
+    )
+    fix = f"Look in the job's output for a kill, check the network, and run again {AT_LEVEL_2}."
+    evidence = tuple(line for log in circle for line in evidence_of(log)[:2])[:MOST_EVIDENCE]
+    return Finding("undecided", "warning", text, fix, names, evidence)
+
+
+def _deserted(log: RankLog, other: RankLog, own: Finding) -> Finding:
+    """For a rank whose peer shows no fault and waits for nothing."""
+    if not other.traced:
+        return own
+    waiting = f" to {doing(log.blocked_on)}" if log.blocked_on else " for it"
+    if other.called("MPI_Finalize"):
+        text = f"{capital(other.name)} went on to MPI_Finalize while {log.name} was still waiting{waiting}."
+        fix = "Make the sends and receives of the two ranks agree."
+    elif is_victim(log):
+        text = f"{capital(other.name)} died without logging an error, while {log.name} was waiting{waiting}."
+        fix = f"Look in the output of {other.name} for a crash or a kill."
+    else:
+        text = f"{capital(log.name)} waits{waiting}, which {other.name} never gets to: its log just stops."
+        text += " That rank may be busy, hung or dead, or the job was killed or is still running."
+        fix = f"Look in the output of {other.name}, and run again {AT_LEVEL_2}."
+        return replace(own, text=text, fix=fix, nodes=(other.name, log.name), evidence=(other.last, *own.evidence))
+    return Finding("peer-gone", "error", text, fix, (other.name, log.name), (*own.evidence, other.last))
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """Ranks that failed in the same way share one finding."""
+    merged: dict[str, Finding] = {}
+    for finding in findings:
+        if first := merged.get(finding.code):
+            nodes = tuple(dict.fromkeys(first.nodes + finding.nodes))
+            echoes = (*first.echoes, replace(finding, echoes=()), *finding.echoes)[:_MOST_ECHOES]
+            finding = replace(first, nodes=nodes, echoes=echoes)
+        merged[finding.code] = finding
+    return sorted(merged.values(), key=lambda finding: finding.code == "peer-gone")
+
+
+def _unreceived(logs: list[RankLog], by_rank: dict[int, RankLog]) -> list[Finding]:
+    if any(log.unreadable or any(map(log.called, _ROUTINES_THAT_RENUMBER)) for log in logs):
+        return []
+    whole = {rank for rank, log in by_rank.items() if log.called("MPI_Init") and log.called("MPI_Finalize")}
+    lost = [
+        (log, send)
+        for log in logs
+        for send in log.completed("send")
+        if not send.partner and not send.startup and log.rank in whole and send.peer in whole and send.peer != log.rank
+    ]
+    if not lost:
+        return []
+    log, send = lost[0]
+    text = f"No receive was posted for {counted(len(lost), 'message')}. The first is when {log.name} came to {doing(send)}."
+    fix = "Post the missing receive, or correct the tag or the destination."
+    evidence = tuple(send.posted for _, send in lost[:MOST_EVIDENCE])
+    return [Finding("unmatched-send", "warning", text, fix, (log.name, rank_name(send.peer)), evidence)]
+
+
+def _unreadable(logs: list[RankLog]) -> list[Finding]:
+    lines = [line for log in logs for line in log.unreadable]
+    if not lines:
+        return []
+    text = f"{counted(len(lines), 'line')} of traffic cannot be read, so counts and speeds may be wrong."
+    return [Finding("log-damaged", "warning", text, "Copy the log again.", evidence=tuple(lines[:MOST_EVIDENCE]))]
+
+
+def _slow(logs: list[RankLog], troubled: list[RankLog]) -> list[Finding]:
+    late = [
+        (max(one.microseconds / 1e6, one.waited), log, one)
+        for log in logs
+        for one in log.transfers
+        if one.timeout and (one.done or not (log.traced or log in troubled))
+    ]
+    if not late:
+        return []
+    seconds, log, transfer = max(late, key=lambda wait: wait[0])
+    outcome = "The message then got through, so the peer was only slow." if transfer.done else "No failure followed."
+    text = f"{capital(log.name)} waited {seconds:.0f} s to {doing(transfer)}. {outcome}"
+    evidence = tuple(one.timeout for _, _, one in late[:MOST_EVIDENCE] if one.timeout)
+    fix = f"Balance the load, or look at what keeps rank {transfer.peer} busy."
+    return [Finding("slow-peer", "note", text, fix, (rank_name(transfer.peer), log.name), evidence)]

@@ -1,0 +1,139 @@
+"""Sorts MacMPI logs into jobs, gives each its rank, and pairs each send with its receive."""
+
+import os
+import re
+from collections import Counter, defaultdict, deque
+
+from mmon.logs.macmpi.rank_log import Call, RankLog, Transfer
+
+_NUMBERED_FILE = re.compile(r"mpierrs(\d{1,7})\b", re.IGNORECASE)
+# Matching by traffic tries every log for every rank.
+_MOST_UNKNOWN = 256
+
+
+def jobs_of(logs: list[RankLog]) -> list[list[RankLog]]:
+    """All are one job, unless two claim one rank. Then the folders that they are in are tried."""
+    claims = Counter(log.rank for log in logs if log.rank is not None)
+    if max(claims.values(), default=0) > 1:
+        folders = [os.path.dirname(os.path.abspath(log.files[0])) for log in logs]
+        common = os.path.commonpath(folders)
+        groups: dict[str, list[RankLog]] = defaultdict(list)
+        for log, folder in zip(logs, folders, strict=True):
+            groups[os.path.relpath(folder, common).split(os.sep)[0]].append(log)
+        if len(groups) > 1:
+            return [job for group in groups.values() for job in jobs_of(group)]
+    return [_assembled(logs)]
+
+
+def _assembled(logs: list[RankLog]) -> list[RankLog]:
+    prologues = [log for log in logs if log.is_prologue]
+    ranks = [log for log in logs if not log.is_prologue]
+    _infer_by_address(logs)
+    for prologue in prologues:
+        owner = next((log for log in ranks if log.rank is not None and log.rank == prologue.rank), None)
+        if owner and not owner.address and not prologue.fault:
+            _prepend(prologue, owner)
+        elif prologue.fault or not ranks or (prologue.rank is not None and not owner):
+            ranks.append(prologue)
+    _infer_by_traffic(ranks)
+    ranks.sort(key=lambda log: (log.rank is None, log.rank or 0))
+    _pair(ranks)
+    return ranks
+
+
+def _assign(log: RankLog, rank: int) -> None:
+    log.rank, log.inferred = rank, True
+
+
+def _infer_by_address(logs: list[RankLog]) -> None:
+    """Rank 0 accepts no call before it makes its own, and calls the ranks in order, itself first."""
+    for log in logs:
+        if log.rank is None and log.dialled and not log.accepted and all(other.rank != 0 for other in logs):
+            _assign(log, 0)
+    dialled = next((log.dialled for log in logs if log.rank == 0), [])
+    for log in logs:
+        if log.rank is None and log.address:
+            host, port = log.address
+            ranks = [rank for rank, address in enumerate(dialled) if address in ((host, port), (host, None))]
+            if len(ranks) == 1:
+                _assign(log, ranks[0])
+
+
+def _prepend(prologue: RankLog, log: RankLog) -> None:
+    start = prologue.calls[0]
+    init = log.called("MPI_Init")
+    if init:
+        init.started = start.started
+        log.steps[1:1] = [step for step in prologue.steps if not isinstance(step[0], Call)]
+    else:
+        for transfer in log.transfers:
+            transfer.startup, transfer.depth = True, 1
+        log.calls.insert(0, start)
+        log.steps[:0] = prologue.steps
+    log.files[:0] = prologue.files
+    log.transfers[:0] = prologue.transfers
+    log.unreadable[:0] = prologue.unreadable
+    log.address = prologue.address
+    log.dialects |= prologue.dialects
+
+
+def _peers(log: RankLog) -> set[int]:
+    named = log.fault.values.get("peer") if log.fault else None
+    return {one.peer for one in log.transfers} | ({named} if isinstance(named, int) else set())
+
+
+def _infer_by_traffic(logs: list[RankLog]) -> None:
+    """A log is of the only rank that is left for it, or of the one whose messages mirror its own."""
+    peers = {log: _peers(log) for log in logs}
+    size = max(log.size or 0 for log in logs) or max([len(logs), *(peer + 1 for one in peers.values() for peer in one)])
+    tallies = {log: Counter((one.direction, one.peer, one.tag) for one in log.transfers) for log in logs}
+
+    def settle() -> None:
+        while len(logs) > 1 and 0 < len(unknown := [log for log in logs if log.rank is None]) <= _MOST_UNKNOWN:
+            known = {log.rank: log for log in logs if log.rank is not None}
+            mentioned = set().union(*peers.values())
+            free = (set(range(size)) if size == len(logs) else mentioned) - known.keys()
+            for log in unknown:
+                scores = {rank: _mirrored(tallies[log], rank, known, tallies) for rank in free - peers[log]}
+                best = [rank for rank, score in scores.items() if score == max(scores.values())]
+                if len(best) == 1 and (size == len(logs) or scores[best[0]]):
+                    _assign(log, best[0])
+                    break
+            else:
+                return
+
+    settle()
+    for log in logs:
+        # The later dialects number the file after the rank. Files get renamed, so that comes last.
+        found = _NUMBERED_FILE.match(os.path.basename(log.files[-1]))
+        if log.rank is None and found and all(other.rank != int(found[1]) for other in logs):
+            _assign(log, int(found[1]))
+    settle()
+
+
+def _mirrored(
+    tally: Counter[tuple[str, int, int]],
+    rank: int,
+    known: dict[int, RankLog],
+    tallies: dict[RankLog, Counter[tuple[str, int, int]]],
+) -> int:
+    """How many of a log's messages have their other end in a known log, if it is `rank`."""
+    opposite = {"send": "receive", "receive": "send"}
+    return sum(
+        min(count, tallies[known[peer]][opposite[direction], rank, tag])
+        for (direction, peer, tag), count in tally.items()
+        if peer in known
+    )
+
+
+def _pair(logs: list[RankLog]) -> None:
+    sends: dict[tuple[int | None, int | None, bool, int], deque[Transfer]] = defaultdict(deque)
+    for log in logs:
+        for one in log.transfers:
+            if one.direction == "send" and log.rank is not None:
+                sends[log.rank, one.peer, one.startup, one.tag].append(one)
+    for log in logs:
+        for one in log.transfers:
+            if one.direction == "receive" and (queue := sends.get((one.peer, log.rank, one.startup, one.tag))):
+                one.partner = queue.popleft()
+                one.partner.partner = one

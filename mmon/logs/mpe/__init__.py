@@ -1,0 +1,1 @@
+"""The CLOG2 traces that MPE writes."""

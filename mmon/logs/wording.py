@@ -1,0 +1,32 @@
+"""Puts ranks, lists, times and the values from a line into the words of a finding."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+_FIELD = re.compile(r"\{(\w+)\}")
+
+
+def filled(text: str, values: Mapping[str, object]) -> str:
+    """A sentence that needs a value which the log did not give is left out."""
+    sentences = re.split(r"(?<=[.?]) (?=[A-Z{]|fi_|libfabric)", " ".join(text.split()))
+    known = (one for one in sentences if all(values.get(name, "") != "" for name in _FIELD.findall(one)))
+    return _FIELD.sub(lambda field: str(values[field[1]]), " ".join(known))
+
+
+def rank_name(rank: int) -> str:
+    return f"rank {rank}"
+
+
+def listed(names: Iterable[str], most: int = 8) -> str:
+    """`a, b and c`, or `a, b and 5 more`."""
+    words = list(names)
+    if len(words) > most:
+        words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def duration_text(seconds: float) -> str:
+    for unit, scale in (("s", 1), ("ms", 1e3)):
+        if abs(seconds) * scale >= 1:
+            return f"{seconds * scale:,.0f} {unit}" if abs(seconds) * scale >= 100 else f"{seconds * scale:.3g} {unit}"
+    return f"{seconds * 1e6:.3g} µs"
