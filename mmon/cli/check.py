@@ -6,10 +6,9 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from mmon.cli.loading import fabric_of, one_sample, opened, two_samples
+from mmon.cli.loading import fabric_of, one_sample, opened, run_of, two_samples
 from mmon.cli.options import SOURCE_HELP, add_json, add_source_options, source_options
 from mmon.cli.output import remark, say, say_json, say_table
-from mmon.cli.runs import read_logs
 from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
 from mmon.model.finding import SEVERITIES, Finding
@@ -104,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif arguments.baseline or arguments.threshold or arguments.ignore:
         raise MmonError("--baseline, --threshold and --ignore go with one network, not with logs")
     else:
-        findings, clear = list(read_logs(targets, options).findings), "Nothing wrong found in this run."
+        findings, clear = list(run_of(targets, options).findings), "Nothing wrong found in this run."
     counts = {severity: sum(finding.severity == severity for finding in findings) for severity in SEVERITIES}
     wrong = bool(counts["error"] or counts["warning"])
     if arguments.json:

@@ -5,7 +5,7 @@ import sys
 import time
 from typing import Any
 
-from mmon.cli.loading import DEFAULT_INTERVAL, one_sample, opened, remark_problems, two_samples
+from mmon.cli.loading import one_sample, opened, remark_problems, two_samples
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
@@ -14,6 +14,7 @@ from mmon.model.history import History
 from mmon.model.ports import DATA_COUNTERS, PORT_COUNTER, PortCounters
 from mmon.model.reading import Reading
 from mmon.model.readout import NO_RATE, mcp_rows, port_row
+from mmon.sources.periods import DEFAULT_PERIOD
 from mmon.sources.source import Simulated
 
 
@@ -110,7 +111,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise MmonError(f"{title} holds no counters. For an InfiniBand map, give a file of them with --with")
         _say(history, arguments)
         while arguments.watch:
-            time.sleep(interval := options.interval or DEFAULT_INTERVAL)
+            time.sleep(interval := options.interval or DEFAULT_PERIOD)
             if isinstance(source, Simulated):
                 source.advance(interval)
             history.add(one_sample(source))

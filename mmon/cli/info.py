@@ -2,10 +2,9 @@
 
 import argparse
 
-from mmon.cli.loading import one_sample, opened, remark_problems
+from mmon.cli.loading import one_sample, opened, remark_problems, run_of
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import say, say_json, say_table
-from mmon.cli.runs import read_logs
 from mmon.model.fabric import Fabric
 from mmon.model.snapshot import Snapshot
 from mmon.sources.opening import identify
@@ -55,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
     facts: Facts
     summary: tuple[str, ...] = ()
     if target.is_log:
-        logs = read_logs([target], options)
+        logs = run_of([target], options)
         facts, summary = {"kind": logs.kind, "format": logs.format, **dict(logs.facts)}, logs.summary
     else:
         with opened(target, options) as source:

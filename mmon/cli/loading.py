@@ -2,20 +2,24 @@
 
 import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from mmon.cli.output import remark
-from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
 from mmon.files.progress import Progress
-from mmon.model.fabric import Fabric
 from mmon.model.history import History
 from mmon.model.snapshot import Snapshot
-from mmon.sources.opening import Target, identify, open_target
-from mmon.sources.source import Options, Request, Simulated, Source, wait
+from mmon.sources.opening import Target
+from mmon.sources.runs import read_logs
+from mmon.sources.sampling import fabric_of, opened, sample_twice
+from mmon.sources.source import Options, Request, Source
 
-DEFAULT_INTERVAL = 1.0
+if TYPE_CHECKING:
+    from mmon.logs.run import Run
+
+__all__ = ["fabric_of", "opened"]
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -36,35 +40,19 @@ def terminal_progress() -> Iterator[Progress]:
         print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
 
-@contextmanager
-def opened(word: str | Target, options: Options) -> Iterator[Source]:
-    with closing(open_target(identify(word) if isinstance(word, str) else word, options)) as source:
-        if isinstance(source, Simulated):
-            source.advance(options.after)
-        yield source
-
-
 def one_sample(source: Source, routes: bool = False) -> Snapshot:
     with terminal_progress() as progress:
         return source.sample(Request(routes=routes, progress=progress))
 
 
-def two_samples(source: Source, options: Options, routes: bool = False) -> History:
-    """A frozen source gives what it has, which may be one sample only."""
-    if source.recorded:
-        return History(source.recorded)
+def two_samples(source: Source, options: Options) -> History:
     with terminal_progress() as progress:
-        history = History([source.sample(Request(progress=progress))])
-        wait(source, options.interval or DEFAULT_INTERVAL, progress)
-        history.add(source.sample(Request(routes=routes, progress=progress)))
-    return history
+        return sample_twice(source, options, progress)
 
 
-def fabric_of(snapshot: Snapshot, source: Source) -> Fabric:
-    if snapshot.fabric is None:
-        why = snapshot.no_map or f"it holds no map, only {source.description.kind}"
-        raise MmonError(f"{source.description.title}: {why}")
-    return snapshot.fabric
+def run_of(targets: Sequence[Target], options: Options) -> "Run":
+    with terminal_progress() as progress:
+        return read_logs(targets, options, progress)
 
 
 def remark_problems(snapshot: Snapshot) -> None:

@@ -124,7 +124,8 @@ class RoutePicking:
         from mmon.topology.routing import route_between
 
         fabric, drawn = snapshot.fabric, self._session.survey.drawn
-        assert fabric and drawn
+        assert fabric
+        assert drawn
         source = self._source or fabric.own or next((host.id for host in fabric.hosts), None)
         destination = self._destination
         if source is None or destination is None:

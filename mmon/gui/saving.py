@@ -96,7 +96,8 @@ class Saving:
         from mmon.storage.export import export_map
 
         mapped, arrangement = self._session.survey.mapped, self._view.arrangement
-        assert mapped and mapped.fabric
+        assert mapped
+        assert mapped.fabric
         fabric, extension = mapped.fabric, os.path.splitext(path)[1].lower()
 
         def done(_: object) -> None:
@@ -153,7 +154,7 @@ class Saving:
         self._session.act(lambda watch, progress: watch.save_dump(path, handshake, arrangement, progress), done, failed)
 
     def _offer_choice(self, path: str, error: MapperSilent) -> None:
-        text = f"{str(error)[:1].upper()}{str(error)[1:]}\n\nNothing is saved yet. Without the handshake, the map may be caught half-written."
+        text = f"{error}\n\nNothing is saved yet. Without the handshake, the map may be caught half-written."
         box = message_box(self._window, QMessageBox.Icon.Warning, "The mapper does not answer", text)
         for title, handshake in (("&Try Again", True), ("Dump &Without Handshake", False)):
             button = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)

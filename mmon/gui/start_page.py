@@ -30,7 +30,8 @@ class StartPage(QScrollArea):
     recent_chosen = Signal(str)
 
     def __init__(self, actions: Actions, recent: Sequence[str]) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.buttons: dict[str, QPushButton] = {}
         column = QVBoxLayout()

@@ -21,7 +21,9 @@ class PeriodScale(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=len(_STOPS) - 1, pageStep=2)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(len(_STOPS) - 1)
+        self.slider.setPageStep(2)
         self.slider.setFixedWidth(130)
         self.slider.setAccessibleName("Sample period")
         self.box = QDoubleSpinBox(decimals=1, minimum=SHORTEST_PERIOD, maximum=LONGEST_PERIOD, singleStep=0.1)

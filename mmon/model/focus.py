@@ -24,7 +24,7 @@ class Focus:
 
 def focus_on(history: History, place: Place, labels: Mapping[str, str]) -> Focus:
     """With nothing selected, it is the host that the fabric was seen from, or else every port."""
-    counters, fabric = history.ports.latest, history.latest and history.latest.fabric
+    counters, fabric = history.ports.latest, history.latest.fabric if history.latest else None
     if counters is None:
         return Focus()
 

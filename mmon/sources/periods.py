@@ -1,4 +1,4 @@
-"""How often the window samples, in seconds."""
+"""How far apart samples are, in seconds."""
 
 SHORTEST_PERIOD = 0.1
 LONGEST_PERIOD = 60.0

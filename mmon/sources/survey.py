@@ -120,7 +120,8 @@ class Surveyor:
         if self._mapped is None:
             return survey
         snapshot, tracked, baseline = self._mapped.snapshot, self._mapped.overlay, wishes.baseline
-        assert snapshot.fabric and tracked
+        assert snapshot.fabric
+        assert tracked
         survey = replace(survey, mapped=snapshot)
         was_tracked, was_baseline, had_aggregators = self._charted
         if tracked is was_tracked and baseline is was_baseline and wishes.aggregators == had_aggregators:

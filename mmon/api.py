@@ -1,0 +1,42 @@
+"""The functions of the public Python API."""
+
+import os
+
+from mmon.checks.network import check_network
+from mmon.files.errors import MmonError
+from mmon.files.progress import Progress
+from mmon.model.fabric import Fabric
+from mmon.model.finding import Finding
+from mmon.model.overlay import Change
+from mmon.sources.opening import identify
+from mmon.sources.runs import read_logs
+from mmon.sources.sampling import fabric_of, opened, sample_twice
+from mmon.sources.source import Options, Request
+from mmon.topology.compare import compare as compare_fabrics
+
+Name = str | os.PathLike[str]
+
+
+def read_map(source: Name, options: Options | None = None) -> Fabric:
+    """The map of a file, or of `demo`, `ib` or `hca`. A map that is known to be incomplete is an error."""
+    with opened(os.fspath(source), options or Options()) as reader:
+        snapshot = reader.sample(Request())
+        fabric = fabric_of(snapshot, reader)
+        for problem in snapshot.problems:
+            if problem.code == "scan-incomplete":
+                raise MmonError(f"{reader.description.title}: {problem.text}")
+    return fabric
+
+
+def compare(old: Fabric, new: Fabric) -> list[Change]:
+    """One change per cause."""
+    return list(compare_fabrics(old, new).changes)
+
+
+def check(source: Name, *more: Name, options: Options | None = None) -> list[Finding]:
+    """The findings, worst first, about one network or about the logs of one run."""
+    targets, options = [identify(os.fspath(name)) for name in (source, *more)], options or Options()
+    if more or not targets[0].is_source:
+        return list(read_logs(targets, options, Progress()).findings)
+    with opened(targets[0], options) as reader:
+        return check_network(sample_twice(reader, options, Progress()))
