@@ -16,7 +16,7 @@ from mmon.model.fabric import Fabric, LinkKey
 from mmon.model.finding import Severity
 from mmon.model.history import History
 from mmon.model.naming import nodes_called
-from mmon.model.port_frame import SATURATED, STALE, UNKNOWN, PortFrame
+from mmon.model.port_frame import STALE, UNKNOWN, PortFrame
 
 
 class Condition(NamedTuple):
@@ -118,7 +118,7 @@ def rank_cables(history: History, policy: Policy) -> CableTable:
         damage, congestion = excesses = (excess_of(frame, policy, False), excess_of(frame, policy, True))
         gained = _at_ends(damage.gained.sum(axis=1, dtype=np.float64), rows).sum(axis=1)
         waits = _at_ends(congestion.values.sum(axis=1, dtype=np.float64), rows).sum(axis=1)
-        saturated = np.asarray(_at_ends((damage.state == SATURATED).any(axis=1), rows).any(axis=1))
+        saturated = np.asarray(_at_ends(damage.stuck.any(axis=1), rows).any(axis=1))
         errors, traffic = _error_counts(frame, damage, rows), _traffic(frame, rows)
         flags[RISING] = gained > 0
         flags[ERRORS] = _at_ends(damage.serious(policy), rows).any(axis=1)

@@ -73,6 +73,11 @@ class Cabling:
         ]
 
     @cached_property
+    def longest_title(self) -> str:
+        """As long as the title of any end."""
+        return max((node.title for node in self.fabric.nodes if node.kind != "aggregator"), key=len, default="") + "/88"
+
+    @cached_property
     def name_ranks(self) -> NDArray[np.int64]:
         """For each link's two ends, a number that sorts as a person would: h2 before h10, port 9 before port 10."""
         nodes = sorted(

@@ -25,7 +25,9 @@ class Slowness(NamedTuple):
 def slow_links(fabric: Fabric, links: Sequence[Link], baseline: Fabric | None) -> dict[LinkKey, Slowness]:
     """A link to a host has the switch as its first end."""
     rated = [link for link in links if link.rate and link.rate.bits]
-    slow = dict(_slower_than_like(fabric, rated)) if len({link.rate for link in rated}) > 1 else {}
+    # A cable from a switch to itself is there for a test, and is like no other.
+    alike = [link for link in rated if link.a.node != link.b.node]
+    slow = dict(_slower_than_like(fabric, alike)) if len({link.rate for link in alike}) > 1 else {}
     if baseline and rated:
         was = _baseline_rates(baseline, fabric)
         for link in rated:
@@ -87,7 +89,7 @@ def _slower_than_like(fabric: Fabric, links: Sequence[Link]) -> Iterator[tuple[L
                 if groups[here].total() <= 2 or fastest(*here) != rate:
                     yield _usual(groups[everywhere], _FABRIC_WIDE), "like adapters on like switches"
             return
-        if a.node != b.node and ("between", a.node, b.node) in mixed:
+        if ("between", a.node, b.node) in mixed:
             yield fastest("between", a.node, b.node), "another cable between the same switches"
         for near, far in ((a.node, b.node), (b.node, a.node)):
             # The far switch must have shown on some other link that it can go as fast.

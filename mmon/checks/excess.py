@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mmon.checks.policy import Policy
-from mmon.model.port_frame import FIRST, SATURATED, UNKNOWN, PortFrame
+from mmon.model.port_frame import UNKNOWN, PortFrame
 from mmon.model.ports import PORT_COUNTER
 
 LINK_DOWNS = "LinkDownedCounter"
@@ -22,6 +22,7 @@ class Excess(NamedTuple):
     gained: NDArray[np.uint64]
     """Since mmon first read it."""
     state: NDArray[np.uint8]
+    stuck: NDArray[np.bool_]
 
     def serious(self, policy: Policy) -> NDArray[np.bool_]:
         """By port: whether there is more to it than a few old link downs."""
@@ -37,13 +38,9 @@ class Excess(NamedTuple):
         for column in np.flatnonzero(self.values[row]).tolist():
             name, value, gained = self.names[column], int(self.values[row, column]), int(self.gained[row, column])
             label = name if with_names or name not in PORT_COUNTER else PORT_COUNTER[name].title
-            stuck = self.state[row, column] == SATURATED
-            note = " (saturated)" if stuck else f" (up {gained:,})" if gained else ""
+            note = " (saturated)" if self.stuck[row, column] else f" (up {gained:,})" if gained else ""
             found.append(f"{label} {value:,}{note}")
         return found
-
-    def seen_twice(self, row: int) -> bool:
-        return bool((self.state[row][self.values[row] > 0] > FIRST).all())
 
 
 def _is_congestion(name: str) -> bool:
@@ -60,4 +57,5 @@ def excess_of(frame: PortFrame, policy: Policy, congestion: bool) -> Excess:
     columns = [frame.layout.columns[name] for name in limits]
     values, state = frame.value[:, columns], frame.state[:, columns]
     past = (values > np.array(list(limits.values()), np.uint64)) & (state != UNKNOWN)
-    return Excess(list(limits), values * past, (values - frame.base[:, columns]) * past, state)
+    gained = (values - frame.base[:, columns]) * past
+    return Excess(list(limits), values * past, gained, state, frame.stuck[:, columns] & past)

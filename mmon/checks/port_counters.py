@@ -12,7 +12,7 @@ from mmon.infiniband.troubles import some
 from mmon.model.fabric import End, Fabric
 from mmon.model.finding import Finding, Severity
 from mmon.model.overlay import Place
-from mmon.model.port_frame import SATURATED, PortFrame
+from mmon.model.port_frame import FIRST, STALE, PortFrame
 from mmon.model.ports import PORT_COUNTER
 from mmon.model.units import counted
 
@@ -87,11 +87,14 @@ class _Ports:
 
 
 def _trend(excess: Excess, rows: Sequence[int]) -> str:
+    state = excess.state[rows][excess.values[rows] > 0].min()
+    if state == STALE:
+        return "These values are stale: the last scan did not reach them."
     if excess.gained[rows].any():
-        return "Rising."
-    if (excess.state[rows] == SATURATED).any():
+        return "It rose while mmon watched."
+    if excess.stuck[rows].any():
         return "A saturated counter cannot show whether it is still rising."
-    if all(map(excess.seen_twice, rows)):
+    if state != FIRST:
         return "It did not rise while mmon watched, so it may be old."
     return "One sample alone cannot show whether it is rising."
 
@@ -110,7 +113,7 @@ def _damage(ports: _Ports, policy: Policy) -> Iterator[Finding]:
         counts = "; ".join(f"{', '.join(excess.words(at, True))} at {ports.title(layout.ends[at])}" for at in rows)
         lead = f"Errors on the cable {' - '.join(map(ports.title, ends))}" if len(ends) > 1 else "Errors"
         unplugged = " The port has no link now." * ports.is_unplugged(row)
-        grave = excess.gained[rows].any() or (excess.state[rows] == SATURATED).any()
+        grave = excess.gained[rows].any() or excess.stuck[rows].any()
         text = f"{lead}: {counts}. {_trend(excess, rows)}{unplugged}"
         yield ports.finding("link-errors", "error" if grave else "warning", text, _MEND, ends)
     if rest := [layout.ends[row] for row in worst if row not in done]:
@@ -142,7 +145,7 @@ def _congestion(ports: _Ports, policy: Policy) -> Iterator[Finding]:
 def _saturation(ports: _Ports) -> Iterator[Finding]:
     """One finding for each counter, since on an old fabric nearly every port can be stuck."""
     layout = ports.frame.layout
-    stuck = (ports.frame.state == SATURATED) & ports.heeded[:, None]
+    stuck = ports.frame.stuck & ports.heeded[:, None]
     for column in np.flatnonzero(stuck.any(axis=0)).tolist():
         name = layout.names[column]
         ends = [layout.ends[row] for row in np.flatnonzero(stuck[:, column]).tolist()]

@@ -134,7 +134,7 @@ def _join(rows: list[_Row], listed: list[_Listed], assembly: Assembly) -> dict[s
             assembly.troubles.add("several nodes have this peer's name and LID, so the link is left out", line, fix=fix)
             continue
         else:
-            id = mirrors[0] if mirrors else by_lid.get((peer.lid, peer_name.strip()))
+            id = mirrors[0] if mirrors else by_lid.get((peer.lid or 0, peer_name.strip()))
         if id is None:
             id = f"{peer.guid:#018x}" if peer.guid else f"LID {peer.lid}" if peer.lid else f"line {line}"
             hearsay.setdefault(id, []).append(row)

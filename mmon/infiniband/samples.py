@@ -17,7 +17,7 @@ _ORDER = {name: place for place, name in enumerate(PORT_COUNTER)}
 
 
 def group_reports(reports: Iterable[Report]) -> list[list[Report]]:
-    """A report starts a later sample, unless it only adds to the last: traffic to errors, or other ports."""
+    """A report starts a later sample, unless it only adds to the last: another kind of scan, or other ports."""
     samples: list[list[Report]] = []
     for report in reports:
         if not samples or any(_overlap(report, other) for other in samples[-1]):
@@ -27,10 +27,8 @@ def group_reports(reports: Iterable[Report]) -> list[list[Report]]:
 
 
 def _overlap(one: Report, other: Report) -> bool:
-    if (one.scan in ("errors", "basic")) != (other.scan in ("errors", "basic")):
-        return False
-    if not (one.by_lid and other.by_lid):
-        return True
+    if one.scan != other.scan or not one.by_lid:
+        return one.scan == other.scan
     ports = set(zip(one.addresses, one.ports, strict=True))
     return not ports.isdisjoint(zip(other.addresses, other.ports, strict=True))
 

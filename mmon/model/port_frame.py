@@ -55,6 +55,8 @@ class PortFrame:
     seconds: float
     """Since the sample before; 0 where that is not known."""
     state: NDArray[np.uint8]
+    stuck: NDArray[np.bool_]
+    """Saturated when last read, though it may be stale since."""
     value: NDArray[np.uint64]
     rise: NDArray[np.uint64]
     base: NDArray[np.uint64]
@@ -92,8 +94,8 @@ def next_frame(before: PortFrame | None, sample: PortCounters, time: float) -> P
         layout = (before.layout if before else Layout()).holding(sample)
         placed = np.fromiter(map(layout.rows.__getitem__, sample.ends), np.intp, len(sample.ends))
     shape = (len(layout.ends), len(layout.names))
-    columns = [layout.columns[name] for name in sample.names]
-    in_place = columns == list(range(shape[1])) and np.array_equal(placed, np.arange(shape[0]))
+    columns = np.array([layout.columns[name] for name in sample.names], np.intp)
+    in_place = np.array_equal(columns, np.arange(shape[1])) and np.array_equal(placed, np.arange(shape[0]))
 
     def spread(cells: NDArray[np.generic]) -> np.ndarray:
         if in_place:
@@ -116,15 +118,18 @@ def next_frame(before: PortFrame | None, sample: PortCounters, time: float) -> P
     state = np.where(old_state > STALE, np.uint8(OK), np.uint8(RESUMED))
     state[first] = FIRST
     state[fell] = RESET
-    state[spread(sample.saturated)] = SATURATED
+    stuck = spread(sample.saturated)
+    state[stuck] = SATURATED
     np.copyto(state, seen, where=~known)
     absent = np.ones(shape[0], np.bool_)
     absent[placed] = False
     state[absent] = UNKNOWN
+    if before:
+        stuck = stuck | (carried(before.stuck) & (state == STALE))
     if first.any():
         base = np.where(first, new, base)
     if fell.any():
         base, lost = np.where(fell, np.uint64(0), base), lost + old * fell
     value = new if known.all() else np.where(known, new, old)
     seconds = max(time - before.time, 0.0) if before else 0.0
-    return PortFrame(layout, sample, placed, time, seconds, state, value, value - old, base, lost)
+    return PortFrame(layout, sample, placed, time, seconds, state, stuck, value, value - old, base, lost)

@@ -48,6 +48,7 @@ class Adapters:
         ports = replace(ports, titles={node.id: node.title for node in fabric.nodes})
         if self._latest and self._latest.fabric and self._latest.fabric == fabric:
             fabric = self._latest.fabric
-        self.description = Description("adapters", "sysfs", "This machine's adapters", facts)
+        states = tuple((f"port_{count}", f"{port}: {state}") for count, (port, state) in enumerate(facts, 1))
+        self.description = Description("adapters", "sysfs", "This machine's adapters", states)
         self._latest = Snapshot(time.time(), fabric, ports=ports, problems=problems)
         return self._latest

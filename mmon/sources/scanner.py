@@ -75,7 +75,7 @@ def _chosen_limit() -> float | None:
 
 
 def _output(tool: str, path: str) -> Input:
-    return Input(tool, lambda: open(path, "rb"), os.path.getsize(path))  # noqa: SIM115
+    return Input(tool, lambda: open(path, "rb"), os.path.getsize(path))
 
 
 def _read_output(read: Callable[[Input], T], tool: str, path: str) -> T:

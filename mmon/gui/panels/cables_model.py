@@ -1,0 +1,181 @@
+"""Adapts a CableTable for a Qt view. Sorting and filtering work on arrays, never through a call per row."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+
+from mmon.checks.cables import CONDITIONS, FINE, IGNORED, OLD, UP, CableTable
+from mmon.files.escaping import printable
+from mmon.gui import look
+from mmon.gui.plain import tooltip
+from mmon.model.fabric import LinkKey
+from mmon.model.units import scaled
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+HEADINGS = (
+    ("State", "The worst that is known of the cable. Sorting by it puts the worst first."),
+    ("From", "One end, as node/port"),
+    ("To", "The other end"),
+    ("Rate", "The link's width and speed"),
+    ("Load", "The busier direction, as a share of the rate. It takes two samples."),
+    ("Errors", "Damage counters at both ends, added up. Waits and discards are not damage."),
+    ("Details", "What is wrong"),
+)
+STATE, FROM, TO, RATE, LOAD, ERRORS, DETAILS = range(len(HEADINGS))
+_ICONS = {FINE: "good", OLD: "unknown", UP: "cables", IGNORED: "remove"}
+_ROOT = QModelIndex()
+
+
+class CablesModel(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.table: CableTable | None = None
+        self.terse = False
+        """Where room is short, the state is its icon alone and the load has no bit rate."""
+        self._shown: NDArray[np.intp] = np.zeros(0, np.intp)
+        self._sort = (STATE, False)
+        self._words: list[str] = []
+        self._hits: dict[str, NDArray[np.bool_]] = {}
+
+    def show_table(self, table: CableTable) -> None:
+        if self.table is None or table.cabling is not self.table.cabling:
+            self._hits = {}
+        self._arrange(table)
+
+    def set_filter(self, text: str) -> None:
+        self._words = text.casefold().split()
+        self._hits = {word: hits for word, hits in self._hits.items() if word in self._words}
+        self._arrange(self.table)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._sort = (column, order == Qt.SortOrder.DescendingOrder)
+        self._arrange(self.table)
+
+    def entry(self, row: int) -> int:
+        return int(self._shown[row])
+
+    def row_of(self, link: LinkKey | None) -> int | None:
+        entry = self.table.cabling.index.get(link) if self.table and link else None
+        rows = [] if entry is None else np.flatnonzero(self._shown == entry)
+        return int(rows[0]) if len(rows) else None
+
+    def load_at(self, row: int) -> float:
+        return float(self.table.loads[self.entry(row)]) if self.table else math.nan
+
+    def _arrange(self, table: CableTable | None) -> None:
+        if table is None:
+            return
+        shown = self._sorted(table)
+        for word in self._words:
+            shown = shown[self._fits(table, word)[shown]]
+        if len(shown) != len(self._shown):
+            self.beginResetModel()
+            self.table, self._shown = table, shown
+            self.endResetModel()
+        else:
+            self.table, self._shown = table, shown
+            if len(shown):
+                self.dataChanged.emit(self.index(0, 0), self.index(len(shown) - 1, DETAILS))
+
+    def _sorted(self, table: CableTable) -> NDArray[np.intp]:
+        column, descending = self._sort
+        if column in (STATE, DETAILS):
+            return table.order[::-1] if descending else table.order
+        keys: dict[int, np.ndarray] = {
+            FROM: table.cabling.name_ranks[:, 0],
+            TO: table.cabling.name_ranks[:, 1],
+            RATE: table.cabling.bits,
+            LOAD: table.loads,
+            ERRORS: table.error_counts,
+        }
+        # NaN sorts last either way, which is where the unknown belongs.
+        return table.order[np.argsort(keys[column][table.order] * (-1 if descending else 1), kind="stable")]
+
+    def _fits(self, table: CableTable, word: str) -> NDArray[np.bool_]:
+        if word not in self._hits:
+            self._hits[word] = np.array([word in text for text in table.cabling.search_texts], np.bool_)
+        states = np.array([len(word) > 1 and state.title.casefold().startswith(word) for state in CONDITIONS])
+        return np.asarray(self._hits[word] | states[table.condition])
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self._shown)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == Role.DisplayRole:
+            return "" if self.terse and section == STATE else HEADINGS[section][0]
+        if role == Role.ToolTipRole:
+            return tooltip(HEADINGS[section][1])
+        return _alignment(section) if role == Role.TextAlignmentRole else None
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        answer = _ANSWERS.get(role)
+        if answer is None or self.table is None or not index.isValid():
+            return None
+        return answer(self, self.table, self.entry(index.row()), index.column())
+
+    def _display(self, table: CableTable, entry: int, column: int) -> str:
+        return "" if self.terse and column == STATE else printable(cell_text(table, entry, column, self.terse))
+
+
+def cell_text(table: CableTable, entry: int, column: int, terse: bool = False) -> str:
+    link = table.cabling.links[entry]
+    if column == STATE:
+        return CONDITIONS[table.condition[entry]].title
+    if column in (FROM, TO):
+        return table.cabling.fabric.end_title(link.a if column == FROM else link.b)
+    if column == RATE:
+        return link.rate.text if link.rate else "?"
+    if column == LOAD:
+        bits, share = float(table.bits_per_second[entry]), float(table.loads[entry])
+        if math.isnan(share):
+            return "?" if math.isnan(bits) else scaled(bits, "b/s")
+        percent = "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+        return percent if terse else f"{scaled(bits, 'b/s')} · {percent}"
+    if column == ERRORS:
+        count = float(table.error_counts[entry])
+        text = "?" if math.isnan(count) else f"{count:,.0f}" if count < 1e5 else scaled(count, "")
+        return text + "+" * bool(table.saturated[entry])
+    return "; ".join(table.remarks(entry))
+
+
+def described(table: CableTable, entry: int) -> str:
+    """The whole row, in lines."""
+    title = table.cabling.fabric.link_title(table.cabling.links[entry])
+    cells = ((HEADINGS[column][0], cell_text(table, entry, column)) for column in (STATE, RATE, LOAD, ERRORS))
+    facts = [f"{heading}: {'unknown' if text == '?' else text}" for heading, text in cells]
+    return "\n".join([title, *facts, *table.remarks(entry)])
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if column in (LOAD, ERRORS) else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter
+
+
+def _icon(_: CablesModel, table: CableTable, entry: int, column: int) -> Any:
+    condition = int(table.condition[entry])
+    return look.icon(CONDITIONS[condition].severity or _ICONS[condition]) if column == STATE else None
+
+
+def _ink(_: CablesModel, table: CableTable, entry: int, column: int) -> QColor | None:
+    return QColor(look.theme().muted) if table.condition[entry] in (OLD, IGNORED) else None
+
+
+_ANSWERS: dict[int, Any] = {
+    Role.DisplayRole: CablesModel._display,
+    Role.AccessibleTextRole: lambda _, table, entry, column: cell_text(table, entry, column),
+    Role.ToolTipRole: lambda _, table, entry, column: tooltip(described(table, entry)),
+    Role.TextAlignmentRole: lambda _, table, entry, column: _alignment(column),
+    Role.DecorationRole: _icon,
+    Role.ForegroundRole: _ink,
+}

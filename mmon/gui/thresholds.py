@@ -1,0 +1,121 @@
+"""The dialog that sets counter thresholds and the list of what is ignored."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QRegularExpression, Qt
+from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFrame,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QScrollArea,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from mmon.checks.policy import Policy
+from mmon.gui.plain import PlainLabel
+from mmon.model.ports import PORT_COUNTERS
+from mmon.model.variables import BY_NAME
+
+_MYRINET = ("Freses", "NetReceiveBadCrcs")
+_Button = QDialogButtonBox.StandardButton
+
+
+def _groups(policy: Policy) -> dict[str, list[tuple[str, str]]]:
+    """By heading, each counter's name and title."""
+    groups = {
+        heading: [(counter.name, counter.title) for counter in PORT_COUNTERS if counter.meaning == meaning]
+        for heading, meaning in (("InfiniBand: damage", "damage"), ("InfiniBand: waits and drops", "congestion"))
+    }
+    groups["Myrinet"] = [(name, BY_NAME[name].title) for name in _MYRINET]
+    listed = {name for rows in groups.values() for name, _ in rows}
+    groups["Others"] = [(name, name) for name in policy.thresholds if name not in listed]
+    return {heading: rows for heading, rows in groups.items() if rows}
+
+
+def _label(text: str, role: str, wrap: bool = False) -> PlainLabel:
+    label = PlainLabel(text, wrap)
+    label.setProperty("role", role)
+    return label
+
+
+class PolicyDialog(QDialog):
+    def __init__(self, policy: Policy, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._policy = policy
+        self.setWindowTitle("Thresholds and Ignored Cables")
+        self.fields: dict[str, QLineEdit] = {}
+        self.ignored = QPlainTextEdit("\n".join(policy.ignored))
+        self.ignored.setAccessibleName("Ignored nodes and cables, one to a line")
+        self.ignored.setPlaceholderText("leaf03/7")
+        self.ignored.setTabChangesFocus(True)
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Thresholds and ignored cables")
+        advice = "A counter is reported once it is above its threshold. An empty field keeps the default."
+        self._add_page("&Thresholds", advice, self._threshold_form())
+        advice = "One to a line: a node, or node/port for one cable. The Cables panel's Ignore button adds them too."
+        self._add_page("&Ignored", advice, self.ignored)
+        self.buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel | _Button.RestoreDefaults)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.buttons.button(_Button.RestoreDefaults).setText("&Default Thresholds")
+        self.buttons.button(_Button.RestoreDefaults).clicked.connect(self._clear_thresholds)
+        self.buttons.button(_Button.Ok).setProperty("role", "primary")
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.tabs)
+        layout.addWidget(self.buttons)
+        self.resize(self.fontMetrics().horizontalAdvance("n" * 76), 600)
+
+    def policy(self) -> Policy:
+        thresholds = {name: int(field.text()) for name, field in self.fields.items() if field.text()}
+        words = (line.strip() for line in self.ignored.toPlainText().split("\n"))
+        return replace(self._policy, thresholds=thresholds, ignored=tuple(dict.fromkeys(filter(None, words))))
+
+    def _add_page(self, title: str, advice: str, body: QWidget) -> None:
+        page = QWidget()
+        layout = QVBoxLayout(page)
+        layout.setContentsMargins(2, 10, 2, 2)
+        layout.addWidget(_label(advice, "muted", wrap=True))
+        layout.addWidget(body, 1)
+        self.tabs.addTab(page, title)
+
+    def _threshold_form(self) -> QWidget:
+        form = QWidget()
+        grid = QGridLayout(form)
+        grid.setContentsMargins(0, 0, 8, 0)
+        grid.setVerticalSpacing(4)
+        grid.setColumnStretch(1, 1)
+        for heading, rows in _groups(self._policy).items():
+            label = _label(heading, "heading")
+            label.setContentsMargins(0, 8, 0, 0)
+            grid.addWidget(label, grid.rowCount(), 0, 1, 3)
+            for name, title in rows:
+                cells = (PlainLabel(title), _label(name, "muted"), self._field(name, title))
+                row = grid.rowCount()
+                for column, widget in enumerate(cells):
+                    grid.addWidget(widget, row, column)
+        grid.setRowStretch(grid.rowCount(), 1)
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        area.setWidget(form)
+        return area
+
+    def _field(self, name: str, title: str) -> QLineEdit:
+        default = Policy().threshold(name)
+        field = self.fields[name] = QLineEdit(str(self._policy.thresholds.get(name, "")))
+        field.setPlaceholderText("default" if default is None else f"{default:,}")
+        field.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,19}"), field))
+        field.setAlignment(Qt.AlignmentFlag.AlignRight)
+        field.setAccessibleName(f"Threshold for {title}")
+        field.setFixedWidth(field.fontMetrics().horizontalAdvance("0" * 13))
+        return field
+
+    def _clear_thresholds(self) -> None:
+        for field in self.fields.values():
+            field.clear()
