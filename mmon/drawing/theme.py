@@ -35,6 +35,11 @@ class Theme:
     dead_link_width: float = 2.0
     route_link: str = "#0b63ce"
     route_link_width: float = 3.0
+    moved: str = "#8b3fd1"
+    switch: str = "#3a5784"
+    host: str = "#2c8580"
+    heat: tuple[str, ...] = ("#e3dd4f", "#8ed050", "#3bb873", "#1f968b", "#2c708e", "#414487", "#440154")
+    """From least to most. It changes steadily in lightness, so it needs no colour vision."""
 
 
 LIGHT = Theme()
@@ -55,4 +60,8 @@ DARK = replace(
     live_link="#66748a",
     dead_link="#ff6b57",
     route_link="#62a8ff",
+    moved="#c79bff",
+    switch="#5578ad",
+    host="#4fb3ab",
+    heat=("#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725"),
 )

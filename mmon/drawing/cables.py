@@ -1,0 +1,115 @@
+"""Draws the healthy cables: one by one where they are few, and faint or bundled where they are many."""
+
+import numpy as np
+
+from mmon.drawing.chart import Course
+from mmon.drawing.courses import courses, segments
+from mmon.drawing.inks import mix
+from mmon.drawing.scene import Boxes, Indices, Lines, Mask
+from mmon.drawing.sheet import Sheet, heat_steps
+
+_BAND_SCALE = 0.26
+"""Below this, a band stands for the cables inside a pod."""
+_FEW = 150
+_MOST_INK = 700_000
+"""Pixels of line in one picture. More would take longer than a frame, and show nothing but grey."""
+_MOST_HOT = 120
+
+
+def draw_lines(
+    sheet: Sheet, links: Indices, colour: str, width: float, dash: tuple[float, ...] = (), opacity: float = 1.0
+) -> None:
+    if len(links):
+        rows, owners = segments(sheet.camera, courses(sheet, links), links, width)
+        sheet.scene.append(Lines(rows, colour, width, dash, opacity, owners))
+
+
+def links_in_view(sheet: Sheet, links: Indices) -> Indices:
+    camera, points = sheet.camera, sheet.stage.points
+    a, b = sheet.chart.ends[links, 0], sheet.chart.ends[links, 1]
+    shown = np.ones(len(links), dtype=bool)
+    for axis, middle, size in ((0, camera.x, camera.width), (1, camera.y, camera.height)):
+        along = points[:, axis] - middle
+        reach = size / 2 / camera.scale + 300
+        shown &= (np.maximum(along[a], along[b]) > -reach) & (np.minimum(along[a], along[b]) < reach)
+    return links[shown]
+
+
+def draw_cables(sheet: Sheet, wanted: Mask) -> Indices:
+    """Draws what the level of detail allows of the wanted links, and returns those that got a line."""
+    chart, stage, heat = sheet.chart, sheet.stage, sheet.accents.heat
+    hidden = chart.bundled | chart.banded if sheet.camera.scale < _BAND_SCALE else chart.bundled
+    if sheet.folded:
+        hidden = hidden | (chart.courses == Course.RACK)
+    if stage.placed.any():
+        hidden = hidden & ~(stage.placed[chart.ends[:, 1]] | (stage.placed[chart.ends[:, 0]] & ~chart.to_host))
+    wanted = wanted.copy()
+    wanted[list(chart.link_marks)] = False
+    links = links_in_view(sheet, np.flatnonzero(wanted & ~hidden))
+    _draw_crowd(sheet, links[chart.to_host[links]], thin=False)
+    _draw_crowd(sheet, links[~chart.to_host[links]], thin=True)
+    if heat:
+        hot = np.flatnonzero(wanted & ~chart.to_host & (heat.links >= (0.5 if len(links) < len(wanted) else 2)))
+        hot = hot[np.argsort(-heat.links[hot], kind="stable")[:_MOST_HOT]]
+        _draw_heat(sheet, hot, 1.0 if len(hot) > _MOST_HOT // 2 else 1.8, 1.0)
+    return links
+
+
+def _draw_crowd(sheet: Sheet, links: Indices, thin: bool) -> None:
+    chart, camera, theme = sheet.chart, sheet.camera, sheet.theme
+    a, b = chart.ends[links].T
+    lengths = np.abs(sheet.stage.points[a] - sheet.stage.points[b]).max(axis=1) * camera.scale
+    ink = np.minimum(lengths, camera.width / 2) if thin else np.minimum(lengths, 40)
+    if ink.sum() > _MOST_INK:
+        # An even share of them gives the same grey.
+        links = links[np.arange(len(links)) * 0.618034 % 1 < _MOST_INK / ink.sum()]
+    few = len(links) <= _FEW and ink.sum() < 40_000
+    width = theme.live_link_width * (1.25 if camera.scale > 0.75 else 1.0) if few else 0.0
+    opacity = 1.0
+    if thin and not few:
+        density = min(ink.sum(), _MOST_INK) / (camera.width * camera.height)
+        crowding = chart.switch_links / max(1, int(chart.is_switch.sum()))
+        opacity = float(np.clip(min(0.2 / max(density, 0.01), 3.2 / crowding) * camera.ratio**0.7, 0.24, 0.8))
+    if sheet.accents.heat:
+        unknown = np.isnan(sheet.accents.heat.links[links])
+        draw_lines(sheet, links[unknown], theme.live_link, 0.0, opacity=0.5 * opacity)
+        _draw_heat(sheet, links[~unknown], 1.6 * width, min(1.0, 1.5 * opacity))
+    else:
+        draw_lines(sheet, links, theme.live_link, width, opacity=opacity)
+
+
+def _draw_heat(sheet: Sheet, links: Indices, width: float, opacity: float) -> None:
+    if sheet.accents.heat and len(links):
+        scale = sheet.theme.heat
+        rows, owners = segments(sheet.camera, courses(sheet, links), links, width)
+        steps = heat_steps(sheet.accents.heat.links[owners], len(scale))
+        for step, colour in enumerate(scale):
+            wider = width * (1 + step / len(scale)) if width > 1 else width
+            sheet.scene.append(Lines(rows[steps == step], colour, wider, (), opacity, owners[steps == step]))
+
+
+def draw_bundles(sheet: Sheet) -> None:
+    """The trunk from each pod to the core, and from afar the band between a pod's rows."""
+    chart, camera = sheet.chart, sheet.camera
+    frames = [chart.layout.frames[index] for index in sheet.stage.frames]
+    colour = mix(sheet.inks.paper, sheet.theme.live_link, 0.8)
+    if camera.scale < _BAND_SCALE and (bands := [frame.band for frame in frames if frame.band]):
+        inset = np.array([[10, -12], [-10, 12]])
+        corners = camera.snapped(camera.to_screen(np.array(bands).reshape(-1, 2, 2) + inset))
+        rects = np.hstack([corners[:, 0], corners[:, 1] - corners[:, 0]])
+        sheet.scene.append(Boxes(rects, mix(sheet.inks.frame, sheet.theme.live_link, 0.3)))
+    if not (trunks := [frame.trunk for frame in frames if frame.trunk]):
+        return
+    width = float(np.clip(round(camera.scale * 9), 1, 5))
+    points = camera.snapped(camera.to_screen(np.array(trunks)))
+    starts, ends = points[:, :-1].reshape(-1, 2), points[:, 1:].reshape(-1, 2)
+    sheet.scene.append(Boxes(np.hstack([starts - width // 2, ends - starts + width]), colour))
+    if camera.scale >= _BAND_SCALE:
+        joined = np.zeros(len(chart.nodes), dtype=bool)
+        joined[chart.ends[chart.bundled].ravel()] = True
+        switches = sheet.in_view(np.flatnonzero(joined & ~sheet.stage.moved))
+        levels = np.array([frame.trunk[-1][1] if frame.trunk else np.nan for frame in chart.layout.frames])
+        tops = np.column_stack([chart.points[switches, 0], levels[chart.frames[switches]]])
+        tops, bottoms = (camera.snapped(camera.to_screen(ends)) for ends in (tops, chart.points[switches]))
+        stubs = np.hstack([tops - (width // 2, 0), bottoms - tops + (width, 0)])
+        sheet.scene.append(Boxes(stubs[stubs[:, 3] > 0], colour))

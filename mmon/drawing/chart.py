@@ -1,0 +1,216 @@
+"""A chart: a laid-out fabric as arrays, ready to draw. Making one is the slow part of showing a map."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from mmon.drawing.scene import Floats, Indices, Mask
+from mmon.files.escaping import printable
+from mmon.model.fabric import Fabric, Kind, Link, LinkKey, Node
+from mmon.model.overlay import Mark, Overlay
+from mmon.topology.layout.placing import lay_out
+from mmon.topology.layout.plan import Layout
+
+KINDS: tuple[Kind, ...] = ("switch", "host", "router", "aggregator")
+_MANAGED_NAME = re.compile(r"MF0;([^:]+):[^/]*(/.*)")
+_LONGEST_CAPTION = 200
+
+
+class Course(IntEnum):
+    """How a cable runs."""
+
+    DIRECT = 0
+    RACK = 1
+    TIERS = 2
+    LOOP = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Nodes and links are known by their index here. Each link's first end is its switch, if it has only one."""
+
+    overlay: Overlay
+    show_aggregators: bool
+    layout: Layout
+    nodes: tuple[Node, ...]
+    links: tuple[Link, ...]
+    node_index: Mapping[str, int]
+    link_index: Mapping[LinkKey, int]
+
+    points: Floats
+    widths: Floats
+    kinds: Indices
+    """Into KINDS."""
+    homes: Indices
+    """-1 for a node that is drawn with no switch."""
+    lanes: Floats
+    """NaN for a node that is in no rack."""
+    frames: Indices
+
+    ends: Indices
+    ports: Indices
+    courses: Indices
+    slides: Floats
+    """For each end, how far from the middle of its switch the cable meets it."""
+    shifts: Floats
+    """Each link's place among those between the same two nodes, counted from the middle one."""
+    bundled: Mask
+    """Links that a pod's trunk stands for."""
+
+    @cached_property
+    def is_switch(self) -> Mask:
+        return np.asarray(self.kinds == 0)
+
+    @cached_property
+    def to_host(self) -> Mask:
+        return ~self.is_switch[self.ends[:, 1]]
+
+    @cached_property
+    def switch_links(self) -> int:
+        """How many cables between switches are not bundled."""
+        return int((~self.to_host & ~self.bundled).sum())
+
+    @cached_property
+    def banded(self) -> Mask:
+        """Links between the two rows of one pod."""
+        has_band = np.array([*(frame.band is not None for frame in self.layout.frames), False])
+        a, b = self.frames[self.ends].T
+        return np.asarray((a == b) & has_band[a] & ~self.to_host & (self.courses == Course.TIERS))
+
+    @cached_property
+    def usual_cable(self) -> float:
+        """The length of a cable between switches that are next to each other on a grid."""
+        a, b = self.ends[(self.courses == Course.DIRECT) & ~self.to_host].T
+        lengths = np.sort(np.hypot(*(self.points[a] - self.points[b]).T))
+        return float(lengths[len(lengths) // 4]) if len(lengths) else 0.0
+
+    @cached_property
+    def own(self) -> int:
+        """-1 if there is none."""
+        own = self.node_index.get(self.overlay.fabric.own or "", -1)
+        return -1 if own < 0 or self.is_switch[own] else own
+
+    @cached_property
+    def node_marks(self) -> Mapping[int, Mark]:
+        marks = self.overlay.node_marks
+        return {self.node_index[node]: mark for node, mark in marks.items() if node in self.node_index}
+
+    @cached_property
+    def link_marks(self) -> Mapping[int, Mark]:
+        marks = self.overlay.link_marks
+        return {self.link_index[link]: mark for link, mark in marks.items() if link in self.link_index}
+
+    @cached_property
+    def machines(self) -> Mapping[str, list[int]]:
+        """The adapters of each host that has several."""
+        adapters: dict[str, list[int]] = {}
+        for index, node in enumerate(self.nodes):
+            if node.host and node.kind == "host":
+                adapters.setdefault(node.host, []).append(index)
+        return {host: found for host, found in adapters.items() if len(found) > 1}
+
+    def links_of(self, nodes: Indices | list[int]) -> Indices:
+        chosen = np.zeros(len(self.nodes), dtype=bool)
+        chosen[nodes] = True
+        return np.flatnonzero(chosen[self.ends[:, 0]] | chosen[self.ends[:, 1]])
+
+
+def caption(node: Node, label: str | None) -> tuple[str, str]:
+    """What the map calls a node, and which adapter of its host it is. Hovering gives the whole name."""
+    title, adapter = label or node.title, ""
+    if not label and node.host and title.startswith(node.host + " "):
+        title, adapter = node.host, title[len(node.host) :].strip()
+    elif not label and (managed := _MANAGED_NAME.fullmatch(title)):
+        title = managed[1] + ("" if managed[2] == "/U1" else managed[2])
+    return printable(title[:_LONGEST_CAPTION]), printable(adapter[:_LONGEST_CAPTION])
+
+
+def chart_of(overlay: Overlay, earlier: Chart | None = None, show_aggregators: bool = False) -> Chart:
+    """With `earlier`, the nodes that it has keep their places; if nothing changed, it is itself the result."""
+    if earlier and earlier.overlay.fabric is overlay.fabric and earlier.show_aggregators == show_aggregators:
+        before = earlier.overlay
+        if before is overlay or (before.node_marks, before.link_marks) == (overlay.node_marks, overlay.link_marks):
+            return earlier
+        return replace(earlier, overlay=overlay)
+    fabric = overlay.fabric if show_aggregators else _without_aggregators(overlay.fabric)
+    layout = lay_out(fabric, earlier.layout if earlier else None)
+    index = {node.id: place for place, node in enumerate(fabric.nodes)}
+    spots = [layout.spots[node] for node in index]
+    points = np.array([[spot.x for spot in spots], [spot.y for spot in spots]], dtype=float).T.copy()
+    widths = np.array([spot.width for spot in spots], dtype=float)
+    kinds = np.array([KINDS.index(node.kind) for node in fabric.nodes], dtype=np.intp)
+    homes = np.array([index.get(spot.home, -1) for spot in spots], dtype=np.intp)
+    lanes = np.array([spot.lane for spot in spots], dtype=float)
+    frames = np.array([spot.frame for spot in spots], dtype=np.intp)
+    tiered = np.array([spot.tiered for spot in spots], dtype=bool)
+
+    flat = chain.from_iterable((index[a.node], a.port, index[b.node], b.port) for a, b, _ in fabric.links)
+    table = np.fromiter(flat, dtype=np.intp, count=4 * len(fabric.links)).reshape(-1, 2, 2)
+    backwards = kinds[table[:, 0, 0]] > kinds[table[:, 1, 0]]
+    backwards |= (kinds[table[:, 0, 0]] == kinds[table[:, 1, 0]]) & (table[:, 0, 0] > table[:, 1, 0])
+    table[backwards] = table[backwards, ::-1]
+    ends, ports = table[:, :, 0].copy(), table[:, :, 1].copy()
+    a, b = ends.T
+    at_home = homes[b] == a
+    courses = np.select(
+        [a == b, at_home & ~np.isnan(lanes[b]), tiered[a] & tiered[b] & (at_home | (kinds[b] == 0))],
+        [Course.LOOP, Course.RACK, Course.TIERS],
+        Course.DIRECT,
+    ).astype(np.intp)
+    has_trunk = np.array([*(bool(frame.trunk) for frame in layout.frames), False])[frames]
+    in_core = np.array([*(frame.kind == "core" for frame in layout.frames), False])[frames]
+    rank, size = _ranks(a * len(spots) + b, ports[:, 0])
+    return Chart(
+        overlay=overlay,
+        show_aggregators=show_aggregators,
+        layout=layout,
+        nodes=fabric.nodes,
+        links=fabric.links,
+        node_index=index,
+        link_index={link.key: place for place, link in enumerate(fabric.links)},
+        points=points,
+        widths=widths,
+        kinds=kinds,
+        homes=homes,
+        lanes=lanes,
+        frames=frames,
+        ends=ends,
+        ports=ports,
+        courses=courses,
+        slides=_slides(points, widths * (kinds == 0), ends, courses == Course.TIERS),
+        shifts=rank - (size - 1) / 2,
+        bundled=(kinds[b] == 0) & ((has_trunk[a] & in_core[b]) | (has_trunk[b] & in_core[a])),
+    )
+
+
+def _without_aggregators(fabric: Fabric) -> Fabric:
+    hidden = {node.id for node in fabric.nodes if node.kind == "aggregator"}
+    if not hidden:
+        return fabric
+    nodes = tuple(node for node in fabric.nodes if node.id not in hidden)
+    links = tuple(link for link in fabric.links if link.a.node not in hidden and link.b.node not in hidden)
+    return replace(fabric, nodes=nodes, links=links)
+
+
+def _ranks(groups: Indices, order_by: Floats | Indices) -> tuple[Indices, Indices]:
+    """Each item's place within its group, and the size of that group."""
+    order = np.lexsort((order_by, groups))
+    _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+    rank, size = np.empty_like(order), np.empty_like(order)
+    rank[order] = np.arange(len(order)) - np.repeat(starts, sizes)
+    size[order] = np.repeat(sizes, sizes)
+    return rank, size
+
+
+def _slides(points: Floats, widths: Floats, ends: Indices, chosen: Mask) -> Floats:
+    """Spreads the cables along each edge of a switch in the order of their far ends, so parallel ones stay apart."""
+    near, far = ends[chosen].ravel(), ends[chosen, ::-1].ravel()
+    rank, size = _ranks(2 * near + (points[far, 1] > points[near, 1]), points[far, 0])
+    slides = np.zeros(ends.shape)
+    slides[chosen] = ((rank - (size - 1) / 2) * np.minimum(16, 0.86 * widths[near] / size)).reshape(-1, 2)
+    return slides

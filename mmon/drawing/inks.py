@@ -1,0 +1,55 @@
+"""The map's colours, mixed from the theme so that they suit any background."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from mmon.drawing.theme import DARK, LIGHT, Theme
+
+_FOLLOW_BACKGROUND = ("text", "muted", "accent", "good", "warning", "error", "moved", "switch", "host", "heat")
+
+
+def _channels(colour: str) -> tuple[int, int, int]:
+    return int(colour[1:3], 16), int(colour[3:5], 16), int(colour[5:7], 16)
+
+
+@lru_cache(maxsize=512)
+def mix(base: str, added: str, share: float) -> str:
+    pairs = zip(_channels(base), _channels(added), strict=True)
+    return "#" + "".join(f"{round(old + (new - old) * share):02x}" for old, new in pairs)
+
+
+def is_dark(colour: str) -> bool:
+    red, green, blue = _channels(colour)
+    return 0.299 * red + 0.587 * green + 0.114 * blue < 140
+
+
+def ink_on(colour: str) -> str:
+    return "#ffffff" if is_dark(colour) else "#10161f"
+
+
+@dataclass(frozen=True)
+class Inks:
+    theme: Theme
+    paper: str
+    frame: str
+    frame_edge: str
+    cell: str
+    unknown: str
+    """A node whose load or errors are not known."""
+
+
+@lru_cache(maxsize=8)
+def inks_of(theme: Theme) -> Inks:
+    paper = theme.map_background
+    if is_dark(paper) != theme.dark:
+        # X resources gave the map alone a background of the other kind.
+        other = DARK if is_dark(paper) else LIGHT
+        theme = replace(theme, dark=other.dark, **{name: getattr(other, name) for name in _FOLLOW_BACKGROUND})
+    return Inks(
+        theme,
+        paper,
+        frame=mix(paper, theme.switch, 0.1 if theme.dark else 0.055),
+        frame_edge=mix(paper, theme.switch, 0.28 if theme.dark else 0.17),
+        cell=mix(paper, theme.host, 0.38),
+        unknown=mix(paper, theme.muted, 0.26),
+    )

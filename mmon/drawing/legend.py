@@ -1,0 +1,107 @@
+"""Draws the legend along the bottom edge: what the map holds, and what its marks and colours mean."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from mmon.drawing import glyphs
+from mmon.drawing.inks import mix
+from mmon.drawing.marks import FINDINGS, LOOKS, colour_of, marked
+from mmon.drawing.scene import Boxes, Floats, Glyph, Lines, Stamps, Texts
+from mmon.drawing.sheet import Sheet
+
+_SWATCH = 12.0
+
+
+class _Entry(NamedTuple):
+    text: str
+    width: float
+    """Of its sample."""
+    draw: Callable[[float, float], None]
+    """Draws the sample, given its left end and middle height."""
+
+
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def _entries(sheet: Sheet) -> list[_Entry]:
+    chart, theme, inks, scene = sheet.chart, sheet.theme, sheet.inks, sheet.scene
+
+    def stamp(glyph: Glyph, x: float, y: float) -> None:
+        scene.append(Stamps(glyph, np.array([[x + 8, y]])))
+
+    def line(colour: str, width: float, dash: tuple[float, ...], x: float, y: float) -> None:
+        scene.append(Lines(np.array([[x, y, x + 24, y]]), colour, min(width, 4.0), dash))
+
+    def mark(look: str, x: float, y: float) -> None:
+        colour = colour_of(sheet, look)
+        if look not in FINDINGS:
+            line(colour, 2.0, LOOKS[look].dash, x + 16, y)
+        stamp(glyphs.badge(look, 6.0, colour, inks.paper), x - 1, y)
+
+    def swatches(colours: tuple[str, ...], x: float, y: float) -> None:
+        scene.extend(Boxes(np.array([[x + n * _SWATCH, y - 5, _SWATCH, 10]]), fill) for n, fill in enumerate(colours))
+
+    entries = []
+    if heat := sheet.accents.heat:
+        entries.append(_Entry(f"{heat.title or 'Cables'}: low", 0, partial(swatches, ())))
+        entries.append(_Entry("high", _SWATCH * len(theme.heat), partial(swatches, theme.heat)))
+        entries.append(_Entry("Unknown", _SWATCH, partial(swatches, (inks.unknown,))))
+    else:
+        switches, hosts = np.bincount(chart.kinds, minlength=2)[:2].tolist()
+        computer = glyphs.host(16, theme.host, mix(inks.paper, theme.host, 0.16))
+        words = ("adapter", "adapters") if chart.machines else ("host", "hosts")
+        entries.append(
+            _Entry(
+                _counted(hosts, *words),
+                16,
+                partial(stamp, glyphs.cell(12, 10, inks.cell) if sheet.folded else computer),
+            )
+        )
+        entries.append(
+            _Entry(_counted(switches, "switch", "switches"), 16, partial(stamp, glyphs.switch(16, 10, theme.switch)))
+        )
+        if chart.own >= 0:
+            own = glyphs.host(16, theme.accent, mix(inks.paper, theme.accent, 0.18))
+            entries.append(_Entry("Our host", 16, partial(stamp, own)))
+    entries += [
+        _Entry(LOOKS[look].title, 14 if look in FINDINGS else 40, partial(mark, look)) for look in marked(sheet)
+    ]
+    if sheet.accents.route:
+        entries.append(_Entry("Route", 24, partial(line, theme.route_link, theme.route_link_width, ())))
+    return entries
+
+
+def _arranged(sheet: Sheet) -> tuple[list[tuple[float, float, _Entry]], Floats]:
+    """Each entry's place, and the legend's left, top, right and bottom."""
+    size = sheet.font_size - 1
+    pitch = size + 9
+    placed, x, line, right = [], 14.0, 0, 0.0
+    for entry in _entries(sheet):
+        width = entry.width + 5 * bool(entry.width) + sheet.ruler.width(entry.text, False) * size
+        if x + width > sheet.camera.width - 14 and x > 14:
+            x, line = 14.0, line + 1
+        placed.append((round(x), line, entry))
+        right = max(right, x + width)
+        x += width + (16 if entry.width else 5)
+    bottom = round(sheet.camera.height) - 5
+    top = bottom - (line + 1) * pitch - 4
+    places = [(float(x), float(top + 2 + line * pitch + pitch // 2), entry) for x, line, entry in placed]
+    return places, np.array([6, top, round(right) + 9, bottom], dtype=float)
+
+
+def legend_box(sheet: Sheet) -> Floats:
+    return _arranged(sheet)[1]
+
+
+def draw_legend(sheet: Sheet) -> None:
+    places, (left, top, right, bottom) = _arranged(sheet)
+    rect = np.array([[left, top, right - left, bottom - top]])
+    sheet.scene.append(Boxes(rect, sheet.inks.paper, 6.0, sheet.inks.frame_edge))
+    for x, y, entry in places:
+        entry.draw(x, y)
+    items = [(x + entry.width + 5 * bool(entry.width), y, entry.text) for x, y, entry in places]
+    sheet.scene.append(Texts(items, sheet.font_size - 1, sheet.theme.muted))

@@ -1,0 +1,76 @@
+"""Measures and shortens labels, and keeps them off each other."""
+
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from mmon.drawing.scene import Floats, Mask
+
+_FEWEST_KEPT = 6
+_WIDTHS = {"iljI.,:;'|! ": 0.32, "ftr-/\\()[]": 0.42, "mwMW@%…": 1.0}
+
+
+def usual_width(text: str, bold: bool) -> float:
+    """In font sizes, for when no font is at hand. It is on the wide side of the common sans-serif faces."""
+
+    def advance(character: str) -> float:
+        listed = next((width for group, width in _WIDTHS.items() if character in group), None)
+        wide = unicodedata.east_asian_width(character) in "WF"
+        return listed or (1.0 if wide else 0.72 if character.isupper() else 0.63)
+
+    return sum(map(advance, text)) * (1.12 if bold else 1.0)
+
+
+class Ruler:
+    """`measure` gives the width of a text, plain or bold, in font sizes."""
+
+    def __init__(self, measure: Callable[[str, bool], float] = usual_width) -> None:
+        self.width = lru_cache(maxsize=1 << 15)(measure)
+        self._shortened = lru_cache(maxsize=1 << 13)(self._shorten)
+
+    def fitted(self, text: str, room: float, bold: bool = False) -> tuple[str, float]:
+        """The text, shortened to `room` if need be, and its width. It is empty if too little would be left."""
+        width = self.width(text, bold)
+        return (text, width) if width <= room else self._shortened(text, int(room * 2) / 2, bold)
+
+    def _shorten(self, text: str, room: float, bold: bool) -> tuple[str, float]:
+        # The names of a cluster differ at the end, and a maker's description at the start.
+        for kept in range(int(len(text) * room / self.width(text, bold)), _FEWEST_KEPT - 1, -1):
+            short = text[:kept].rstrip() + "…" if " " in text else "…" + text[-kept:]
+            if (width := self.width(short, bold)) <= room:
+                return short, width
+        return "", 0.0
+
+
+class Space:
+    """The parts of the view that labels have taken, as rows of left, top, right, bottom."""
+
+    def __init__(self, taken: Floats | None = None) -> None:
+        self.taken: Floats = np.empty((0, 4)) if taken is None else taken
+
+    def take(self, boxes: Floats) -> None:
+        self.taken = np.concatenate([self.taken, boxes])
+
+    def free(self, boxes: Floats) -> Mask:
+        if not len(boxes):
+            return np.zeros(0, dtype=bool)
+        (left, top), (right, bottom) = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+        taken = self.taken
+        near = taken[(taken[:, 0] < right) & (taken[:, 2] > left) & (taken[:, 1] < bottom) & (taken[:, 3] > top)].T
+        meets = (
+            (boxes[:, :1] < near[2]) & (boxes[:, 2:3] > near[0]) & (boxes[:, 1:2] < near[3]) & (boxes[:, 3:] > near[1])
+        )
+        return ~np.asarray(meets.any(axis=1))
+
+    def claim(self, boxes: Floats) -> Mask:
+        """Takes those boxes that meet nothing taken, nor an earlier one of themselves."""
+        granted = self.free(boxes)
+        left, top, right, bottom = boxes.T
+        meets = (left[:, None] < right) & (right[:, None] > left) & (top[:, None] < bottom) & (bottom[:, None] > top)
+        earlier = np.tril(meets, -1)
+        for box in np.flatnonzero(earlier.any(axis=1) & granted):
+            granted[box] = not (earlier[box] & granted).any()
+        self.take(boxes[granted])
+        return granted

@@ -1,0 +1,80 @@
+"""Draws the nodes: as cells from afar, and as icons from near."""
+
+import numpy as np
+
+from mmon.drawing import glyphs
+from mmon.drawing.chart import KINDS
+from mmon.drawing.inks import mix
+from mmon.drawing.marks import GONE, colour_of, marked
+from mmon.drawing.scene import Boxes, Floats, Indices, Stamps
+from mmon.drawing.sheet import Sheet, heat_steps
+from mmon.drawing.stage import ICON_WIDTH, OWN_SIZE
+
+_ICONS = {"host": glyphs.host, "router": glyphs.router, "aggregator": glyphs.aggregator}
+_ROUNDED_CELL = 36
+"""The width in pixels from which cells get round corners, which cost more to draw."""
+_SMALLEST_OWN = 16
+
+Painted = list[tuple[Indices, str, str]]
+"""Groups of nodes, each with its fill and the colour of its icon's outline."""
+
+
+def paints(sheet: Sheet, nodes: Indices) -> Painted:
+    chart, theme, inks, heat = sheet.chart, sheet.theme, sheet.inks, sheet.accents.heat
+    screen = inks.cell if sheet.folded else mix(inks.paper, theme.host, 0.16)
+    table = [(screen, theme.host), (theme.switch, theme.switch)]
+    choice = chart.is_switch.astype(np.intp)
+    if chart.own >= 0:
+        choice[chart.own] = len(table)
+        table.append((mix(inks.paper, theme.accent, 0.18), theme.accent))
+    if heat:
+        coloured = ~chart.is_switch if chart.layout.roomy else slice(None)
+        choice[coloured] = len(table) + 1 + heat_steps(heat.nodes[coloured], len(theme.heat))
+        table += [(colour, theme.muted) for colour in (inks.unknown, *theme.heat)]
+    for look, (found, _) in reversed(marked(sheet).items()):
+        if look in GONE or look == "added" or (sheet.folded and look != "note"):
+            colour = colour_of(sheet, look)
+            choice[found] = len(table)
+            choice[[node for node in found if chart.is_switch[node]]] = len(table) + 1
+            table += [(colour if sheet.folded else mix(inks.paper, colour, 0.14), colour), (colour, colour)]
+    choice = choice[nodes]
+    return [(nodes[choice == index], *table[index]) for index in np.flatnonzero(np.bincount(choice))]
+
+
+def draw_nodes(sheet: Sheet, painted: Painted) -> None:
+    chart, camera = sheet.chart, sheet.camera
+    for nodes, fill, outline in painted:
+        if sheet.folded and camera.scale * 96 < _ROUNDED_CELL:
+            sheet.scene.append(Boxes(_cells(sheet, nodes), fill))
+            continue
+        sizes = np.rint(sheet.stage.half_sizes(nodes, sheet.folded) * 2 * camera.scale).astype(np.intp)
+        shapes = (sizes[:, 0] * 4096 + sizes[:, 1]) * len(KINDS) + chart.kinds[nodes]
+        for first in np.unique(shapes, return_index=True)[1]:
+            width, height = sizes[first].tolist()
+            kind = KINDS[chart.kinds[nodes[first]]]
+            if kind == "switch":
+                glyph = glyphs.switch(width, height, fill)
+            else:
+                glyph = glyphs.cell(width, height, fill) if sheet.folded else _ICONS[kind](width, outline, fill)
+            sheet.scene.append(Stamps(glyph, camera.to_screen(sheet.stage.points[nodes[shapes == shapes[first]]])))
+
+
+def draw_own_from_afar(sheet: Sheet) -> None:
+    """Our own host stays an icon, and the largest, when the others are cells."""
+    own, theme = sheet.chart.own, sheet.theme
+    if own >= 0 and sheet.folded and sheet.camera.scale * 96 < _ROUNDED_CELL:
+        width = max(_SMALLEST_OWN, round(ICON_WIDTH * OWN_SIZE * 1.6 * sheet.camera.scale))
+        backing = glyphs.cell(width + 4, round(width * 0.87) + 4, sheet.inks.paper)
+        glyph = backing + glyphs.host(width, theme.accent, mix(sheet.inks.paper, theme.accent, 0.18))
+        sheet.scene.append(Stamps(glyph, sheet.camera.to_screen(sheet.stage.points[[own]])))
+
+
+def _cells(sheet: Sheet, nodes: Indices) -> Floats:
+    """Whole pixels, with one gap everywhere: the eye forgives cells that differ by a pixel, but not gaps."""
+    camera = sheet.camera
+    spare = 12 * camera.scale
+    gap = max(1, round(spare * camera.ratio)) / camera.ratio if spare * camera.ratio > 0.33 else 0.0
+    half = sheet.stage.half_sizes(nodes, True) * camera.scale + spare / 2
+    centres = camera.to_screen(sheet.stage.points[nodes]) + gap / 2
+    corner = camera.snapped(centres - half)
+    return np.hstack([corner, np.maximum(camera.snapped(centres + half) - corner - gap, 1 / camera.ratio)])

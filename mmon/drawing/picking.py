@@ -1,0 +1,48 @@
+"""Finds what is at a point of the screen, or next to a node."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from mmon.drawing.scene import Layer, Lines
+from mmon.drawing.sheet import Sheet
+from mmon.drawing.stage import Stage
+
+_REACH = 5.0
+"""How near a cable the pointer must be, in pixels."""
+
+
+def node_at(sheet: Sheet, x: float, y: float) -> int | None:
+    """The node under the pointer. The name under a host's icon counts as the host."""
+    camera, chart = sheet.camera, sheet.chart
+    across, down = (np.array(camera.to_map(x, y)) - sheet.stage.points).T
+    near = np.flatnonzero((np.abs(down) < 80 + 3 / camera.scale) & (np.abs(across) < chart.widths + 3 / camera.scale))
+    across, down = np.abs(across[near]), down[near]
+    half = sheet.stage.half_sizes(near, sheet.folded) + (6 if sheet.folded else 2)
+    half = np.maximum(half, 3 / camera.scale)
+    hit = (across <= half[:, 0]) & (np.abs(down) <= half[:, 1])
+    if not sheet.folded and not hit.any():
+        beyond = np.where(sheet.stage.named_above(near), -down, down) - half[:, 1]
+        hit = ~chart.is_switch[near] & (across < 36) & (beyond > 0) & (beyond * camera.scale < sheet.label_size + 2)
+    return int(near[hit][np.hypot(across[hit], down[hit]).argmin()]) if hit.any() else None
+
+
+def link_at(layers: Iterable[Layer], x: float, y: float) -> int | None:
+    """The nearest cable that is drawn. One drawn later, as faults are, wins over one that is about as near."""
+    best, least = None, _REACH
+    for layer in layers:
+        if isinstance(layer, Lines) and layer.links is not None and len(layer.links):
+            start, way = layer.segments[:, :2] - (x, y), layer.segments[:, 2:] - layer.segments[:, :2]
+            along = (-(start * way).sum(axis=1) / np.maximum((way**2).sum(axis=1), 1e-9)).clip(0, 1)
+            apart = np.hypot(*(start + way * along[:, None]).T) - (layer.width if layer.width > 1.6 else 0)
+            if apart.min() <= least:
+                best, least = int(layer.links[apart.argmin()]), float(apart.min())
+    return best
+
+
+def neighbour(stage: Stage, node: int, way: tuple[int, int]) -> int | None:
+    """The nearest node in a direction, preferring those straight ahead."""
+    offsets = stage.points - stage.points[node]
+    ahead, aside = offsets @ way, np.abs(offsets @ way[::-1])
+    cost = np.where(ahead > 1, ahead + 2.5 * aside, np.inf)
+    return int(cost.argmin()) if np.isfinite(cost.min()) else None

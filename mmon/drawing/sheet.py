@@ -1,0 +1,119 @@
+"""A sheet: everything that decides what one picture of the map shows, and the scene being drawn on it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from mmon.drawing.camera import Camera
+from mmon.drawing.chart import Chart
+from mmon.drawing.inks import Inks, inks_of
+from mmon.drawing.lettering import Ruler, Space
+from mmon.drawing.scene import Floats, Indices, Scene
+from mmon.drawing.stage import Stage
+from mmon.drawing.theme import Theme
+from mmon.model.fabric import LinkKey
+from mmon.model.finding import Severity
+from mmon.model.overlay import Place
+
+# The scales below which hosts fold into cells.
+_FOLD_ROOMY = 0.24
+_FOLD_LARGE = 0.7
+PORT_SCALE = 1.5
+"""From here on, cables show their port numbers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Heat:
+    """A value from 0 to 1 for each link, and for each node its hottest link's. NaN is unknown."""
+
+    title: str
+    links: Floats
+    nodes: Floats
+
+    @classmethod
+    def of(cls, chart: Chart, values: Mapping[LinkKey, float], title: str) -> "Heat":
+        links = np.array(list(map(values.get, chart.link_index)), dtype=float)
+        known = np.full(len(chart.links), np.nan)
+        known[list(chart.link_index.values())] = links.clip(0, 1)
+        nodes = np.full(len(chart.nodes), np.nan)
+        # A leaf's colour tells of its uplinks, since its hosts' cells tell of their own cables.
+        np.fmax.at(nodes, chart.ends[:, 1], known)
+        np.fmax.at(nodes, chart.ends[~chart.to_host, 0], known[~chart.to_host])
+        return cls(title, known, nodes)
+
+
+def heat_steps(values: Floats, steps: int) -> Indices:
+    """Each value's place in a scale of so many colours, or -1 if it is unknown."""
+    return np.where(np.isnan(values), -1, np.minimum(steps - 1, np.nan_to_num(values) * steps)).astype(np.intp)
+
+
+@dataclass(frozen=True)
+class Accents:
+    """What is drawn over the network."""
+
+    flags: Mapping[str | LinkKey, Severity] = field(default_factory=dict)
+    heat: Heat | None = None
+    route: Place | None = None
+    selection: Place = Place()
+    hover: Place = Place()
+
+
+@dataclass
+class Sheet:
+    stage: Stage
+    camera: Camera
+    given_theme: Theme
+    ruler: Ruler
+    accents: Accents = field(default_factory=Accents)
+    space: Space = field(default_factory=Space)
+    named: set[int] = field(default_factory=set)
+    """The nodes whose names are written."""
+    scene: Scene = field(default_factory=list)
+
+    @property
+    def chart(self) -> Chart:
+        return self.stage.chart
+
+    @cached_property
+    def inks(self) -> Inks:
+        return inks_of(self.given_theme)
+
+    @property
+    def theme(self) -> Theme:
+        return self.inks.theme
+
+    @property
+    def folded(self) -> bool:
+        """Whether hosts are cells rather than icons."""
+        return self.camera.scale < (_FOLD_ROOMY if self.chart.layout.roomy else _FOLD_LARGE)
+
+    @property
+    def font_size(self) -> int:
+        """In pixels."""
+        return max(6, round(self.theme.map_font_size * 4 / 3))
+
+    @property
+    def label_size(self) -> int:
+        """Names shrink a little with the map before they go, and grow a little with it."""
+        return max(6, round(self.font_size * min(1.2, max(0.8, 0.55 + 0.47 * self.camera.scale))))
+
+    def rects(self, nodes: Indices, margin: float = 0.0) -> Floats:
+        """Each node's left, top, width and height on the screen."""
+        half = self.stage.half_sizes(nodes, self.folded) * self.camera.scale + margin
+        return np.hstack([self.camera.to_screen(self.stage.points[nodes]) - half, 2 * half])
+
+    def in_view(self, nodes: Indices) -> Indices:
+        camera, points = self.camera, self.stage.points
+        across = np.abs(points[nodes, 0] - camera.x) - self.chart.widths[nodes] < (camera.width / 2 + 20) / camera.scale
+        down = np.abs(points[nodes, 1] - camera.y) - 60 < (camera.height / 2 + 20) / camera.scale
+        return nodes[across & down]
+
+    def indices(self, place: Place) -> tuple[Indices, Indices]:
+        """The nodes and links of a place, without those that are not drawn."""
+        nodes, links = self.chart.node_index, self.chart.link_index
+        return (
+            np.array([nodes[node] for node in place.nodes if node in nodes], dtype=np.intp),
+            np.array([links[link] for link in place.links if link in links], dtype=np.intp),
+        )

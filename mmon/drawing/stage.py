@@ -1,0 +1,85 @@
+"""A stage: a chart as the user has arranged it."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from math import isfinite
+
+import numpy as np
+
+from mmon.drawing.chart import Chart, caption
+from mmon.drawing.scene import Floats, Indices, Mask
+from mmon.model.fabric import Arrangement
+from mmon.topology.layout.plan import BODY_HEIGHT, SLOT_HEIGHT, SLOT_WIDTH, Box
+
+ICON_WIDTH = 44.0
+ICON_HEIGHT = 38.0
+OWN_SIZE = 1.45
+_FARTHEST = 1e7
+
+
+class Stage:
+    """A host that has no position of its own follows its switch."""
+
+    def __init__(self, chart: Chart, arrangement: Arrangement) -> None:
+        self.chart = chart
+        self.arrangement = arrangement
+        self.points: Floats = chart.points.copy()
+        self.placed: Mask = np.zeros(len(chart.nodes), dtype=bool)
+        for node, (x, y) in arrangement.positions.items():
+            if node in chart.node_index and isfinite(x) and isfinite(y):
+                self.points[chart.node_index[node]] = x, y
+                self.placed[chart.node_index[node]] = True
+        np.clip(self.points, -_FARTHEST, _FARTHEST, out=self.points)
+        following = np.flatnonzero((chart.homes >= 0) & self.placed[chart.homes] & ~self.placed)
+        homes = chart.homes[following]
+        self.points[following] += self.points[homes] - chart.points[homes]
+        self.moved: Mask = self.placed.copy()
+        self.moved[following] = True
+        self._captions: dict[int, tuple[str, str]] = {}
+
+    def caption(self, node: int) -> tuple[str, str]:
+        if node not in self._captions:
+            found = self.chart.nodes[node]
+            self._captions[node] = caption(found, self.arrangement.labels.get(found.id))
+        return self._captions[node]
+
+    def half_sizes(self, nodes: Indices, folded: bool) -> Floats:
+        """Half the width and height of each node as drawn: a switch's body, and a host's icon or its cell."""
+        chart = self.chart
+        switch, width = chart.is_switch[nodes], chart.widths[nodes]
+        if folded:
+            height = np.where(np.isnan(chart.lanes[nodes]), BODY_HEIGHT + 4, SLOT_HEIGHT - 12)
+            return np.column_stack([width, height]) / 2
+        size = np.where(nodes == chart.own, OWN_SIZE, 1.0)
+        across, down = np.where(switch, width, ICON_WIDTH * size), np.where(switch, BODY_HEIGHT, ICON_HEIGHT * size)
+        return np.column_stack([across, down]) / 2
+
+    def named_above(self, nodes: Indices) -> Mask:
+        """Hosts whose cable comes from below have their names above them."""
+        homes = self.chart.homes[nodes]
+        straight = np.isnan(self.chart.lanes[nodes]) | self.placed[nodes]
+        return np.asarray(straight & (homes >= 0) & (self.points[nodes, 1] < self.points[homes, 1] - 20))
+
+    def with_hosts(self, nodes: Iterable[int]) -> Mask:
+        """These nodes, and the hosts that go with those that are switches."""
+        chosen = np.zeros(len(self.points), dtype=bool)
+        chosen[list(nodes)] = True
+        return chosen | ((self.chart.homes >= 0) & chosen[self.chart.homes])
+
+    def box_round(self, nodes: Indices) -> Box:
+        x, y = self.points[nodes].T
+        reach = np.maximum(self.chart.widths[nodes], SLOT_WIDTH) / 2
+        return Box((x - reach).min(), y.min() - 0.7 * SLOT_HEIGHT, (x + reach).max(), y.max() + 0.7 * SLOT_HEIGHT)
+
+    @cached_property
+    def frames(self) -> list[int]:
+        """The frames that still have something in them."""
+        return [int(frame) for frame in np.flatnonzero(np.bincount(self.chart.frames[~self.moved] + 1)[1:])]
+
+    @cached_property
+    def bounds(self) -> Box:
+        if not len(self.points):
+            return Box(0, 0, 1, 1)
+        boxes = [self.box_round(np.arange(len(self.points))), *(self.chart.layout.frames[i].box for i in self.frames)]
+        lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+        return Box(float(min(lefts)), float(min(tops)), float(max(rights)), float(max(bottoms)))

@@ -1,0 +1,73 @@
+"""Small labels that float over the map: port numbers, and the names of nodes too small to carry theirs."""
+
+import numpy as np
+
+from mmon.drawing.chart import Course
+from mmon.drawing.courses import courses
+from mmon.drawing.inks import ink_on
+from mmon.drawing.scene import Boxes, Floats, Indices, Texts
+from mmon.drawing.sheet import Sheet
+
+_MOST_PORTS = 400
+_MOST_NAMES = 40
+_LONGEST_NAME = 22
+"""In font sizes."""
+
+
+def _float(sheet: Sheet, texts: list[str], places: list[Floats], size: int, fill: str, ink: str, edge: str) -> None:
+    """Each text goes to the first of its places that is free and in view, or nowhere."""
+    camera = sheet.camera
+    widths = np.array([sheet.ruler.width(text, False) for text in texts]) * size
+    half = np.column_stack([np.maximum(widths + size * 0.6, size + 3), np.full(len(texts), size + 3.0)]) / 2
+    waiting = np.arange(len(texts))
+    rects, items = [], []
+    for centres in places:
+        boxes = camera.snapped(np.hstack([centres - half, centres + half]))
+        inside = (boxes[:, :2] >= 0).all(axis=1) & (boxes[:, 2:] <= (camera.width, camera.height)).all(axis=1)
+        tried = waiting[inside[waiting]]
+        granted = tried[sheet.space.claim(boxes[tried])]
+        rects.append(np.hstack([boxes[granted, :2], boxes[granted, 2:] - boxes[granted, :2]]))
+        middles = (boxes[:, :2] + boxes[:, 2:]) / 2
+        items += [(middles[n, 0] - widths[n] / 2, middles[n, 1], texts[n]) for n in granted.tolist()]
+        waiting = waiting[~np.isin(waiting, granted)]
+    sheet.scene += [Boxes(np.concatenate(rects), fill, 4.0, edge), Texts(items, size, ink)]
+
+
+def draw_ports(sheet: Sheet, links: Indices, colour: str) -> None:
+    """A number at each end that is on a switch, and at a host's end where the host has several ports."""
+    chart, camera = sheet.chart, sheet.camera
+    if not len(links):
+        return
+    points = courses(sheet, links)
+    # In a rack the cables share a lane at the switch, so the switch's port is written beside the host.
+    racked = (chart.courses[links] == Course.RACK) & ~sheet.stage.placed[chart.ends[links, 1]]
+    points[racked] = points[racked, ::-1]
+    far = ~chart.to_host[links] | (~racked & (chart.ports[links, 1] > 1))
+    points = np.concatenate([points, points[far, ::-1]])
+    ports = np.concatenate([chart.ports[links, 0], chart.ports[links[far], 1]])
+    seen = ((points[:, 0] > 0) & (points[:, 0] < (camera.width, camera.height))).all(axis=1)
+    points, ports = points[seen][:_MOST_PORTS], ports[seen][:_MOST_PORTS]
+    if not len(points):
+        return
+    way = points[:, 1] - points[:, 0]
+    length = np.maximum(np.hypot(way[:, :1], way[:, 1:]), 1e-6)
+    places = [points[:, 0] + way / length * np.minimum(reach, 1.8 * length + 10) for reach in (12, 28, 46, 66)]
+    size = max(6, sheet.font_size - 2)
+    _float(sheet, [str(port) for port in ports.tolist()], places, size, sheet.inks.paper, sheet.theme.text, colour)
+
+
+def draw_callouts(sheet: Sheet, nodes: Indices, colour: str) -> None:
+    """Names for a few nodes that matter, where the map has not written them."""
+    nodes = sheet.in_view(nodes)
+    nodes = nodes[~np.isin(nodes, list(sheet.named))]
+    if not 0 < len(nodes) <= _MOST_NAMES:
+        return
+    size = max(6, sheet.font_size - 1)
+    texts = [sheet.ruler.fitted(" ".join(sheet.stage.caption(n)).strip(), _LONGEST_NAME)[0] for n in nodes.tolist()]
+    rects = sheet.rects(nodes)
+    half_text = np.array([(sheet.ruler.width(text, False) / 2 + 0.3, 0.5) for text in texts]) * size
+    reach = np.maximum(rects[:, 2:] / 2, 7) + half_text + (5, 6)
+    centres = rects[:, :2] + rects[:, 2:] / 2
+    ways = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1))
+    _float(sheet, texts, [centres + reach * way for way in ways], size, colour, ink_on(colour), sheet.inks.paper)
+    sheet.named.update(nodes.tolist())

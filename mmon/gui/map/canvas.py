@@ -1,0 +1,229 @@
+"""The widget that shows a chart: what is drawn, which part is in view, and the picture kept between paints."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from mmon.drawing.camera import CLOSEST, Camera
+from mmon.drawing.chart import Chart
+from mmon.drawing.composing import draw_ground, draw_top, over
+from mmon.drawing.inks import inks_of
+from mmon.drawing.legend import legend_box
+from mmon.drawing.picking import link_at, node_at
+from mmon.drawing.scene import Mask, Scene
+from mmon.drawing.sheet import Accents, Heat, Sheet
+from mmon.drawing.stage import Stage
+from mmon.files.errors import MmonError
+from mmon.gui import look
+from mmon.gui.map.painting import Typeface, paint_scene
+from mmon.gui.map.picture import blank_image, save_sheet
+from mmon.model.fabric import Arrangement, LinkKey
+from mmon.model.finding import Severity
+from mmon.model.overlay import Place
+
+ZOOM_STEP = 1.4
+_RESTYLING = (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.StyleChange)
+
+
+class _Ground(NamedTuple):
+    sheet: Sheet
+    image: QImage
+
+
+class Canvas(QWidget):
+    """Every setter does nothing if it is given what it already has."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._stage: Stage | None = None
+        self._arrangement = Arrangement()
+        self._accents = Accents()
+        self._heat: tuple[Mapping[LinkKey, float] | None, str] = (None, "")
+        self._camera = Camera(self.width(), self.height())
+        self._fitted = True
+        self._lifted: Mask | None = None
+        self._ground: _Ground | None = None
+        self._top: Scene = []
+        self._typeface = Typeface(self.font(), look.theme())
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(200, 140)
+
+    def sizeHint(self) -> QSize:
+        return QSize(800, 560)
+
+    @property
+    def chart(self) -> Chart | None:
+        return self._stage.chart if self._stage else None
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return self._arrangement
+
+    @property
+    def selection(self) -> Place:
+        return self._accents.selection
+
+    @property
+    def camera(self) -> Camera:
+        """Until the user pans or zooms, it follows the window's size and the map's."""
+        camera = replace(self._camera, width=self.width(), height=self.height(), ratio=self.devicePixelRatioF())
+        if self._fitted and self._stage:
+            return self._fitting(self._stage, camera)
+        return camera
+
+    def _fitting(self, stage: Stage, camera: Camera) -> Camera:
+        # Room for the plain legend only: the map must not shift when a mark makes the legend longer.
+        top = legend_box(Sheet(stage, camera, look.theme(), self._typeface.ruler))[1]
+        return camera.fitted(stage.bounds, legend=camera.height - top - 4)
+
+    def show_chart(self, chart: Chart | None) -> None:
+        if chart is self.chart:
+            return
+        self._stage = Stage(chart, self._arrangement) if chart and chart.nodes else None
+        self._fitted |= self._stage is None
+        self._accents = replace(self._accents, heat=self._heat_arrays())
+        self._redraw()
+
+    def _arrange(self, arrangement: Arrangement) -> None:
+        self._arrangement = arrangement
+        if self._stage:
+            self._stage = Stage(self._stage.chart, arrangement)
+        self._redraw()
+
+    def set_route(self, route: Place | None) -> None:
+        if bool(route) != bool(self._accents.route):
+            self._redraw()
+        self._accent(route=route)
+
+    def set_selection(self, place: Place) -> None:
+        self._accent(selection=place)
+
+    def set_flags(self, flags: Mapping[str | LinkKey, Severity]) -> None:
+        if flags != self._accents.flags:
+            self._accent(flags=dict(flags))
+            self._redraw()
+
+    def set_heat(self, values: Mapping[LinkKey, float] | None, title: str = "") -> None:
+        if (values, title) != self._heat and (values, self._heat[0]) != (None, None):
+            self._heat = (values, title)
+            self._accent(heat=self._heat_arrays())
+            self._redraw()
+
+    def _heat_arrays(self) -> Heat | None:
+        values, title = self._heat
+        return Heat.of(self._stage.chart, values, title) if self._stage and values is not None else None
+
+    def _accent(self, **changes: Any) -> None:
+        if any(getattr(self._accents, name) != value for name, value in changes.items()):
+            self._accents = replace(self._accents, **changes)
+            self.update()
+
+    def _redraw(self) -> None:
+        self._ground = None
+        self.update()
+
+    def fit(self) -> None:
+        self._fitted = True
+        self.update()
+
+    def zoom_in(self) -> None:
+        self.zoom_by(ZOOM_STEP)
+
+    def zoom_out(self) -> None:
+        self.zoom_by(1 / ZOOM_STEP)
+
+    def zoom_by(self, factor: float, about: QPointF | None = None) -> None:
+        if self._stage:
+            camera = self.camera
+            farthest = min(camera.scale, self._fitting(self._stage, camera).scale / 2)
+            scale = min(CLOSEST, max(farthest, camera.scale * factor))
+            about = QRectF(self.rect()).center() if about is None else about
+            self._look_through(camera.zoomed(scale, about.x(), about.y()))
+
+    def pan_by(self, x: float, y: float) -> None:
+        self._look_through(self.camera.panned(x, y))
+
+    def zoom_to(self, place: Place) -> None:
+        """Brings a place into view, near enough to read its names if it is small."""
+        if not (sheet := self._sheet()):
+            return
+        nodes, links = sheet.indices(place)
+        nodes = np.concatenate([nodes, sheet.chart.ends[links].ravel()])
+        if len(nodes):
+            whole = self._fitting(sheet.stage, sheet.camera)
+            camera = sheet.camera.fitted(sheet.stage.box_round(nodes), closest=1.15)
+            if camera.scale * 0.85 <= whole.scale * 1.2:
+                self.fit()
+            else:
+                self._look_through(replace(camera, scale=camera.scale * 0.85))
+
+    def _look_through(self, camera: Camera) -> None:
+        """The middle of the view stays over the map, so that the map cannot be lost."""
+        if self._stage:
+            left, top, right, bottom = self._stage.bounds
+            slack_x, slack_y = 0.4 * camera.width / camera.scale, 0.4 * camera.height / camera.scale
+            x, y = (
+                min(max(camera.x, left - slack_x), right + slack_x),
+                min(max(camera.y, top - slack_y), bottom + slack_y),
+            )
+            self._camera, self._fitted = replace(camera, x=x, y=y), False
+            self.update()
+
+    def point_of(self, node: str) -> QPoint:
+        """Where a node's centre is in the widget. It raises KeyError for one that is not on the map."""
+        if self._stage is None:
+            raise KeyError(node)
+        x, y = self.camera.to_screen(self._stage.points[self._stage.chart.node_index[node]]).tolist()
+        return QPoint(*(round(min(max(value, -1e9), 1e9)) for value in (x, y)))
+
+    def place_at(self, point: QPointF | QPoint) -> Place:
+        """The node at a point of the widget, or else the cable."""
+        if not (sheet := self._sheet()):
+            return Place()
+        if (node := node_at(sheet, point.x(), point.y())) is not None:
+            return Place(nodes=(sheet.chart.nodes[node].id,))
+        link = link_at([*self._grounded(sheet).sheet.scene, *self._top], point.x(), point.y())
+        return Place() if link is None else Place(links=(sheet.chart.links[link].key,))
+
+    def export_picture(self, path: str | os.PathLike[str]) -> None:
+        if not (sheet := self._sheet()):
+            raise MmonError("there is no map to export; turn Mapping on, or open a map")
+        save_sheet(path, replace(sheet, accents=replace(sheet.accents, hover=Place())), self._typeface)
+
+    def _sheet(self) -> Sheet | None:
+        return self._stage and Sheet(self._stage, self.camera, look.theme(), self._typeface.ruler, self._accents)
+
+    def _grounded(self, sheet: Sheet) -> _Ground:
+        """The network as last painted, or painted anew if the view has changed since."""
+        kept = self._ground
+        if kept is None or (kept.sheet.camera, kept.sheet.given_theme) != (sheet.camera, sheet.given_theme):
+            draw_ground(sheet, self._lifted)
+            kept = self._ground = _Ground(sheet, blank_image(sheet))
+            self._top = []
+            with QPainter(kept.image) as painter:
+                paint_scene(painter, sheet.scene, self._typeface, sheet.camera.ratio)
+        return kept
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if not (sheet := self._sheet()):
+                painter.fillRect(self.rect(), QColor(inks_of(look.theme()).paper))
+                return
+            ground = self._grounded(sheet)
+            painter.drawImage(0, 0, ground.image)
+            top = over(ground.sheet, sheet.stage, self._accents)
+            draw_top(top, self._lifted)
+            paint_scene(painter, top.scene, self._typeface, sheet.camera.ratio)
+            self._top = top.scene
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() in _RESTYLING:
+            self._typeface = Typeface(self.font(), look.theme())
+            self._redraw()
+        super().changeEvent(event)

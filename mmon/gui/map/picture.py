@@ -1,0 +1,59 @@
+"""Saves the map as a picture."""
+
+import os
+
+from PySide6.QtCore import QBuffer
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter
+from PySide6.QtWidgets import QApplication
+
+from mmon.drawing.camera import picture_camera
+from mmon.drawing.chart import chart_of
+from mmon.drawing.composing import whole_scene
+from mmon.drawing.sheet import Sheet
+from mmon.drawing.stage import Stage
+from mmon.drawing.svg import scene_svg
+from mmon.files.errors import MmonError
+from mmon.files.writing import write_whole
+from mmon.gui import look
+from mmon.gui.map.painting import Typeface, paint_scene
+from mmon.model.fabric import Arrangement
+from mmon.model.overlay import Overlay
+
+
+def blank_image(sheet: Sheet) -> QImage:
+    camera = sheet.camera
+    image = QImage(round(camera.width * camera.ratio), round(camera.height * camera.ratio), QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(camera.ratio)
+    image.fill(QColor(sheet.inks.paper))
+    return image
+
+
+def save_sheet(path: str | os.PathLike[str], sheet: Sheet, typeface: Typeface) -> None:
+    """The extension picks PNG or SVG."""
+    extension = os.path.splitext(path)[1].lower()
+    if extension == ".svg":
+        write_whole(path, scene_svg(whole_scene(sheet), sheet.camera, sheet.theme, typeface.family))
+    elif extension == ".png":
+        _write_png(path, sheet, typeface)
+    else:
+        raise MmonError(f"{os.fspath(path)}: a picture's name must end in .png or .svg")
+
+
+def _write_png(path: str | os.PathLike[str], sheet: Sheet, typeface: Typeface) -> None:
+    image = blank_image(sheet)
+    with QPainter(image) as painter:
+        paint_scene(painter, whole_scene(sheet), typeface, sheet.camera.ratio)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    QImageWriter(buffer, b"png").write(image)
+    write_whole(path, bytes(buffer.data().data()))
+
+
+def save_png(path: str | os.PathLike[str], overlay: Overlay, arrangement: Arrangement) -> None:
+    """The whole map. It needs no display."""
+    if QApplication.instance() is None:
+        QApplication(["mmon", "-platform", "offscreen"])
+    stage = Stage(chart_of(overlay), arrangement)
+    typeface = Typeface(QApplication.font(), look.theme())
+    camera = picture_camera(stage.bounds, stage.chart.layout.roomy)
+    _write_png(path, Sheet(stage, camera, look.theme(), typeface.ruler), typeface)

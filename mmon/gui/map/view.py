@@ -1,0 +1,304 @@
+"""The map as the user handles it: pointer, keyboard, labels, undo and find."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QResizeEvent, QUndoStack, QWheelEvent
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+
+from mmon.drawing.chart import Chart
+from mmon.drawing.describing import describe
+from mmon.drawing.picking import neighbour
+from mmon.drawing.stage import Stage
+from mmon.gui.map.canvas import ZOOM_STEP, Canvas
+from mmon.gui.map.edits import Edit, moved, relabelled
+from mmon.gui.map.find_bar import FindBar
+from mmon.gui.map.label_editor import LabelEditor
+from mmon.gui.map.notice import Notice
+from mmon.gui.plain import tooltip
+from mmon.model.fabric import Arrangement
+from mmon.model.overlay import Place
+from mmon.model.search import search
+
+_ARROWS: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_KEY_PAN = 80
+_KEY_NUDGE = 12
+_SHIFT, _CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+
+
+@dataclass
+class _Press:
+    """A mouse button that is down."""
+
+    start: QPointF
+    last: QPointF
+    place: Place
+    carried: tuple[str, ...]
+    """The nodes that a drag would move; with none, it pans."""
+    dragging: bool = False
+
+
+class MapView(Canvas):
+    """The signals tell of what the user did, never of what a setter did."""
+
+    selected = Signal(Place)
+    node_clicked = Signal(str, bool)
+    menu_requested = Signal(Place, QPoint)
+    arranged = Signal()
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.undo_stack = QUndoStack(self)
+        self._details: Callable[[Place], str] | None = None
+        self._press: _Press | None = None
+        self._cabled = ""
+        self._notice = Notice(self)
+        self._editor = LabelEditor(self)
+        self._editor.relabelled.connect(self._keep_label)
+        self.find_bar = FindBar(self._search, self)
+        self.find_bar.found.connect(self._show_found)
+        self.find_bar.closed.connect(self.setFocus)
+        self.setObjectName("Net")
+        self.setAccessibleName("Map of the network")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+
+    def show_chart(self, chart: Chart | None) -> None:
+        if chart is self.chart:
+            return
+        super().show_chart(chart)
+        self._lifted = None
+        if self._press and self._press.dragging and self._press.carried:
+            self._carry(self._press)
+        self._place_children()
+
+    def show_message(self, text: str) -> None:
+        """Says why there is no map, or stands as a banner over one that is stale."""
+        if text != self._notice.message:
+            self._notice.message = text
+            self._place_children()
+
+    def set_arrangement(self, arrangement: Arrangement) -> None:
+        """The edits so far were to another arrangement, so they can no longer be undone."""
+        if arrangement != self._arrangement:
+            self.undo_stack.clear()
+            self._arrange(arrangement)
+
+    def set_details(self, details: Callable[[Place], str] | None) -> None:
+        self._details = details
+
+    def describe(self, place: Place) -> str:
+        """What hovering over a place says."""
+        text = describe(self._stage, place) if self._stage else ""
+        return "\n".join(filter(None, [text, self._details(place) if text and self._details else ""]))
+
+    def open_find(self) -> None:
+        self.find_bar.open()
+        self._place_children()
+
+    def relabel(self, node: str) -> None:
+        if self.chart and node in self.chart.node_index:
+            self._reveal(node)
+            name = self.chart.nodes[self.chart.node_index[node]].title
+            self._editor.edit(node, self._arrangement.labels.get(node, name), name, self.point_of(node))
+
+    def _keep_label(self, node: str, label: str) -> None:
+        named = self.chart.overlay.fabric.by_id.get(node) if self.chart else None
+        self._edit("Relabel", relabelled(self._arrangement, node, "" if named and label == named.title else label))
+
+    def _edit(self, text: str, after: Arrangement) -> None:
+        if after != self._arrangement:
+            self.undo_stack.push(Edit(text, self._apply, self._arrangement, after))
+
+    def _apply(self, arrangement: Arrangement) -> None:
+        self._arrange(arrangement)
+        self.arranged.emit()
+
+    def _search(self, query: str) -> list[str]:
+        if not (chart := self.chart):
+            return []
+        found = search(chart.overlay.fabric, query, self._arrangement.labels)
+        return [node for node in found if node in chart.node_index]
+
+    def _show_found(self, place: Place) -> None:
+        self._select(place)
+        self.zoom_to(place)
+
+    def _select(self, place: Place) -> None:
+        self.set_selection(place)
+        self.setAccessibleDescription(describe(self._stage, place) if self._stage else "")
+        self.selected.emit(place)
+
+    def _reveal(self, node: str) -> None:
+        """Pans no more than it takes to bring a node into view."""
+        point, inner = self.point_of(node), self.rect().adjusted(40, 30, -40, -50)
+        if not self._fitted and not inner.contains(point):
+            x, y = min(max(point.x(), inner.left()), inner.right()), min(max(point.y(), inner.top()), inner.bottom())
+            self.pan_by(x - point.x(), y - point.y())
+
+    def _place_children(self) -> None:
+        top = self._notice.lay_over(self.rect(), banner=self._stage is not None)
+        width = min(self.width() - 16, 430)
+        self.find_bar.setGeometry(self.width() - width - 8, top + 8, width, self.find_bar.sizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._editor.finish()
+        self._place_children()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._editor.finish()
+        if event.button() == Qt.MouseButton.MiddleButton and not self._press:
+            self._press = _Press(event.position(), event.position(), Place(), (), dragging=True)
+        elif event.button() == Qt.MouseButton.LeftButton and not self._press:
+            place = self.place_at(event.position())
+            carried = self.selection.nodes if place.nodes and place.nodes[0] in self.selection.nodes else place.nodes
+            self._press = _Press(
+                event.position(), event.position(), place, () if event.modifiers() & _CONTROL else carried
+            )
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        press, point = self._press, event.position()
+        if press is None:
+            place = self.place_at(point)
+            if place != self._accents.hover:
+                QToolTip.hideText()
+            self._accent(hover=place)
+            self.setCursor(Qt.CursorShape.PointingHandCursor if place else Qt.CursorShape.ArrowCursor)
+        elif press.dragging or (point - press.start).manhattanLength() >= QApplication.startDragDistance():
+            step, press.last, press.dragging = point - press.last, point, True
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            self._accent(hover=Place())
+            if press.carried:
+                self._carry(press)
+            else:
+                self.pan_by(step.x(), step.y())
+
+    def _carry(self, press: _Press) -> None:
+        """Shows the carried nodes under the pointer. The arrangement changes only when they are dropped."""
+        if not (chart := self.chart):
+            return
+        resting = Stage(chart, self._arrangement)
+        if self._lifted is None:
+            self._camera, self._fitted = self.camera, False
+            self._lifted = resting.with_hosts(chart.node_index[n] for n in press.carried if n in chart.node_index)
+            self._redraw()
+        step = (press.last - press.start) / self._camera.scale
+        self._stage = Stage(chart, moved(resting, press.carried, step.x(), step.y()))
+        self.update()
+
+    def _put_down(self, keep: bool) -> None:
+        if self._lifted is not None and self._stage:
+            after, self._lifted = self._stage.arrangement, None
+            self._arrange(self._arrangement)
+            if keep:
+                self._edit("Move", after)
+        self._press = None
+        self.unsetCursor()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        press = self._press
+        if press is None or event.buttons() & (Qt.MouseButton.LeftButton | Qt.MouseButton.MiddleButton):
+            return
+        self._put_down(keep=True)
+        if not press.dragging:
+            self._click(press.place, bool(event.modifiers() & _SHIFT))
+
+    def _click(self, place: Place, shift: bool) -> None:
+        self._select(place)
+        if place.nodes:
+            self.node_clicked.emit(place.nodes[0], shift)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._press = None
+            if nodes := self.place_at(event.position()).nodes:
+                self.relabel(nodes[0])
+            else:
+                self.zoom_by(ZOOM_STEP**2, event.position())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._lifted is None:
+            self._editor.finish()
+            self._accent(hover=Place())
+            if turn := event.angleDelta().y():
+                self.zoom_by(ZOOM_STEP ** (turn / 180), event.position())
+            elif event.angleDelta().x():
+                self.pan_by(event.angleDelta().x() / 2, 0)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._accent(hover=Place())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._put_down(keep=False)
+        place, point = self.selection, event.globalPos()
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            place = self.place_at(event.pos())
+            if place:
+                self._select(place)
+        elif node := self._current():
+            point = self.mapToGlobal(self.point_of(node))
+        self.menu_requested.emit(place, point)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            QToolTip.showText(event.globalPos(), tooltip(self.describe(self.place_at(event.pos()))), self)
+            return True
+        return super().event(event)
+
+    def _current(self) -> str | None:
+        """The selected node that keys act on."""
+        known = self.chart.node_index if self.chart else {}
+        return next((node for node in self.selection.nodes if node in known), None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, node = event.key(), self._current()
+        if key == Qt.Key.Key_Escape and self._press:
+            self._put_down(keep=False)
+        elif self._press:
+            event.ignore()
+        elif key == Qt.Key.Key_Escape and (self.selection or self.find_bar.isVisible()):
+            self.find_bar.hide()
+            self._select(Place())
+        elif key in _ARROWS and self._stage:
+            self._arrow(self._stage, _ARROWS[key], event.modifiers())
+        elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal):
+            self.zoom_in()
+        elif key == Qt.Key.Key_Minus:
+            self.zoom_out()
+        elif key in (Qt.Key.Key_0, Qt.Key.Key_Home):
+            self.fit()
+        elif key == Qt.Key.Key_F2 and node:
+            self.relabel(node)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and node:
+            self._click(Place(nodes=(node,)), bool(event.modifiers() & _SHIFT))
+        elif key == Qt.Key.Key_C and not event.modifiers() and self.chart:
+            self._next_cable(self.chart, node)
+        else:
+            super().keyPressEvent(event)
+
+    def _arrow(self, stage: Stage, way: tuple[int, int], modifiers: Qt.KeyboardModifier) -> None:
+        chart, node = stage.chart, self._current()
+        if modifiers & _CONTROL:
+            self.pan_by(-way[0] * _KEY_PAN, -way[1] * _KEY_PAN)
+        elif modifiers & _SHIFT:
+            step = _KEY_NUDGE / self.camera.scale
+            self._camera, self._fitted = self.camera, False
+            self._edit("Move", moved(stage, self.selection.nodes, way[0] * step, way[1] * step))
+        elif (found := neighbour(stage, chart.node_index[node], way) if node else max(0, chart.own)) is not None:
+            self._select(Place(nodes=(chart.nodes[found].id,)))
+            self._reveal(chart.nodes[found].id)
+
+    def _next_cable(self, chart: Chart, node: str | None) -> None:
+        """Selects each cable of a node in turn."""
+        self._cabled = node or self._cabled
+        if self._cabled in chart.node_index:
+            links = [chart.links[link].key for link in chart.links_of([chart.node_index[self._cabled]]).tolist()]
+            after = [links.index(link) + 1 for link in self.selection.links if link in links]
+            if links:
+                self._select(Place(links=(links[max(after, default=0) % len(links)],)))

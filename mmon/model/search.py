@@ -1,0 +1,102 @@
+"""Finds the nodes that fit what was typed into the map's find bar."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from mmon.model.fabric import Fabric, Node
+from mmon.model.naming import nodes_called
+
+_LID = re.compile(r"(lid\s*)?(0x[0-9a-f]{1,4}|[0-9]{1,5})")
+_TERM = re.compile(r"(?:[^\s,\[]|\[[^\[\]]*\]|\[)+")
+_BRACKETS = re.compile(r"\[([0-9, -]+)\]")
+_RANGE = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
+_LONGEST_QUERY = 4096
+
+
+def search(fabric: Fabric, query: str, labels: Mapping[str, str] | None = None) -> list[str]:
+    """Ids, in the fabric's order. The query is a name, label, GUID, address, LID, host list, or part of a name.
+
+    An exact match hides the partial ones, so `node1` does not find `node10` where there is a `node1`.
+    """
+    query = query.strip()[:_LONGEST_QUERY]
+    labels = labels or {}
+    if not query:
+        return []
+    found = _exact(fabric, query, labels) or _containing(fabric, query, labels)
+    if not found:
+        terms = [term.casefold() for term in _TERM.findall(query)]
+        plain = {term for term in terms if "[" not in term}
+        lists = [_host_list(term) for term in terms if "[" in term]
+        found = [
+            node
+            for node in fabric.nodes
+            if any(name in plain or any(fits(name) for fits in lists) for name in _names(node, labels))
+        ]
+    return [node.id for node in found]
+
+
+def _names(node: Node, labels: Mapping[str, str]) -> set[str]:
+    return {name.casefold() for name in (node.title, node.host, labels.get(node.id)) if name}
+
+
+def _exact(fabric: Fabric, query: str, labels: Mapping[str, str]) -> list[Node]:
+    lid = _LID.fullmatch(query.lower())
+    if not lid:
+        return nodes_called(fabric, query, labels)
+    number = int(lid[2], 16 if "x" in lid[2] else 10)
+    holders = [
+        node
+        for node in fabric.nodes
+        if any(port.lid and port.lid <= number < port.lid + (1 << min(port.lmc, 7)) for port in node.ports)
+    ]
+    named = [] if lid[1] else [node for node in fabric.nodes if query in _names(node, labels)]
+    # A few decimal digits are more likely part of a name than a GUID without its 0x.
+    return named or holders or (nodes_called(fabric, query, labels) if "x" in query else [])
+
+
+def _containing(fabric: Fabric, query: str, labels: Mapping[str, str]) -> list[Node]:
+    part = query.casefold()
+    found = [
+        node for node in fabric.nodes if part in node.title.casefold() or part in labels.get(node.id, "").casefold()
+    ]
+    digits = part.removeprefix("0x").replace(":", "")
+    if found or not re.fullmatch(r"[0-9a-f]{4,16}", digits):
+        return found
+    return [
+        node
+        for node in fabric.nodes
+        if any(
+            number is not None and digits in f"{number:016x}"
+            for number in (node.guid, node.address, *(port.guid for port in node.ports))
+        )
+    ]
+
+
+def _host_list(term: str) -> Callable[[str], bool]:
+    """A test for `rack[1-2]n[001-016,020]`. It is never expanded, so a vast range costs nothing."""
+    pieces = _BRACKETS.split(term)
+    texts = pieces[::2]
+    ranges = [
+        [(len(low) if low.startswith("0") else 0, int(low), int(high or low)) for low, high in _RANGE.findall(piece)]
+        for piece in pieces[1::2]
+    ]
+
+    def fits(name: str) -> bool:
+        ends = {len(texts[0])} if name.startswith(texts[0]) else set()
+        for allowed, text in zip(ranges, texts[1:], strict=True):
+            ends = {
+                end + len(text)
+                for start in ends
+                for end in range(start + 1, min(len(name), start + 18) + 1)
+                if name.startswith(text, end) and _in_ranges(name[start:end], allowed)
+            }
+        return len(name) in ends
+
+    return fits
+
+
+def _in_ranges(digits: str, ranges: list[tuple[int, int, int]]) -> bool:
+    if not (digits.isascii() and digits.isdigit()):
+        return False
+    number = int(digits)
+    return any(low <= number <= high and digits == str(number).zfill(width) for width, low, high in ranges)

@@ -1,0 +1,141 @@
+"""Fits new nodes into an earlier layout, and moves none of the old ones."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from math import floor
+
+from mmon.topology.layout.plan import SLOT_HEIGHT, SLOT_WIDTH, Box, Frame, Layout, Point, Spot
+from mmon.topology.layout.wiring import Wiring
+
+_FARTHEST_SEARCH = 12
+"""In slots. Past this, a node takes the first free place to the right."""
+
+
+class _Floor:
+    """The spots taken so far, indexed by where they are."""
+
+    def __init__(self, spots: Mapping[str, Spot]) -> None:
+        self.spots: dict[str, Spot] = {}
+        self._squares: defaultdict[tuple[int, int], list[Box]] = defaultdict(list)
+        for node, spot in spots.items():
+            self.take(node, spot)
+
+    def take(self, node: str, spot: Spot) -> None:
+        self.spots[node] = spot
+        box = _room(spot)
+        for square in _squares(box):
+            self._squares[square].append(box)
+
+    def is_free(self, spot: Spot, x: float = 0.0, y: float = 0.0) -> bool:
+        box = _room(spot).shifted(x, y)
+        return not any(
+            box.left < other.right and other.left < box.right and box.top < other.bottom and other.top < box.bottom
+            for square in _squares(box)
+            for other in self._squares.get(square, ())
+        )
+
+
+def _room(spot: Spot) -> Box:
+    half_width, half_height = max(spot.width, SLOT_WIDTH) / 2 - 0.5, SLOT_HEIGHT / 2 - 0.5
+    return Box(spot.x - half_width, spot.y - half_height, spot.x + half_width, spot.y + half_height)
+
+
+def _squares(box: Box) -> Iterator[tuple[int, int]]:
+    for x in range(floor(box.left / 256), floor(box.right / 256) + 1):
+        for y in range(floor(box.top / 256), floor(box.bottom / 256) + 1):
+            yield x, y
+
+
+def shifted_onto(fresh: Layout, node: str, spot: Spot) -> Layout:
+    """The whole layout, moved so that `node` is at `spot`."""
+    x, y = spot.x - fresh.spots[node].x, spot.y - fresh.spots[node].y
+    spots = {other: old._replace(x=old.x + x, y=old.y + y) for other, old in fresh.spots.items()}
+    spots[node] = spots[node]._replace(x=spot.x, y=spot.y)
+    return Layout(spots, tuple(frame.shifted(x, y) for frame in fresh.frames), fresh.roomy)
+
+
+def extended(earlier: Layout, fresh: Layout, wiring: Wiring) -> Layout:
+    """`earlier` with the nodes that only `fresh` has, each as near as is free to where `fresh` would put it."""
+    ground = _Floor({node: spot for node, spot in earlier.spots.items() if node in fresh.spots})
+    rows: defaultdict[float, list[str]] = defaultdict(list)
+    for switch in wiring.neighbours:
+        if switch in ground.spots:
+            rows[fresh.spots[switch].y].append(switch)
+    for switch, hosts in wiring.hosts.items():
+        if switch in ground.spots:
+            for host in hosts:
+                if host not in ground.spots:
+                    _add_host(ground, host, switch, hosts)
+    for switch, neighbours in wiring.neighbours.items():
+        if switch not in ground.spots:
+            group = [switch, *(host for host in wiring.hosts[switch] if host not in ground.spots)]
+            guides = rows[fresh.spots[switch].y] or [other for other in neighbours if other in ground.spots]
+            _add_group(ground, fresh, group, guides)
+    for host in wiring.strays:
+        if host not in ground.spots:
+            _add_group(ground, fresh, [host], [])
+    frames = list(earlier.frames)
+    for node, spot in ground.spots.items():
+        if spot.frame >= 0 and node not in earlier.spots:
+            frames[spot.frame] = _grown(frames[spot.frame], _room(spot))
+    return Layout(ground.spots, tuple(frames), earlier.roomy)
+
+
+def _grown(frame: Frame, room: Box) -> Frame:
+    """Only a rack that gets a row or two longer stretches its frame."""
+    left, top, right, bottom = frame.box
+    if left <= room.left and room.right <= right and bottom < room.bottom < bottom + 2 * SLOT_HEIGHT:
+        return frame._replace(box=Box(left, top, right, room.bottom))
+    return frame
+
+
+def _steps(rise: float) -> Iterator[Point]:
+    """Offsets by half slots, nearest first. Going up or down counts `rise` times as far."""
+    for reach in range(2 * _FARTHEST_SEARCH):
+        for down in range(int(reach / rise) + 1):
+            across = reach - int(down * rise)
+            for x, y in dict.fromkeys([(across, down), (-across, down), (across, -down), (-across, -down)]):
+                yield x * SLOT_WIDTH / 2, y * SLOT_HEIGHT / 2
+
+
+def _add_host(ground: _Floor, host: str, switch: str, hosts: Sequence[str]) -> None:
+    home = ground.spots[switch]
+    mates = [spot for other in hosts if (spot := ground.spots.get(other)) and spot.home == switch]
+    racked = [spot for spot in mates if spot.lane is not None]
+    if racked:
+        # A gap in the rack, or else one more row at its far end.
+        heights = sorted({spot.y for spot in racked}, key=lambda y: abs(y - home.y))
+        pitch = heights[-1] - (heights[-2] if len(heights) > 1 else home.y)
+        innermost = {spot.x: spot for spot in sorted(racked, key=lambda spot: abs(spot.y - home.y))}
+        for y in (*heights, heights[-1] + pitch):
+            for x in sorted(innermost):
+                if ground.is_free(spot := innermost[x]._replace(y=y)):
+                    ground.take(host, spot)
+                    return
+    like = (
+        mates[-1] if mates and not racked else Spot(home.x, home.y + 1.5 * SLOT_HEIGHT, home=switch, frame=home.frame)
+    )
+    _settle(ground, {host: like}, 1.5)
+
+
+def _add_group(ground: _Floor, fresh: Layout, group: Sequence[str], guides: Sequence[str]) -> None:
+    """`guides` are placed switches of its row, or else its neighbours. It keeps its fresh offset from the nearest."""
+    first = fresh.spots[group[0]]
+    x = y = 0.0
+    if guides:
+        guide = min(guides, key=lambda guide: abs(fresh.spots[guide].x - first.x))
+        x, y = ground.spots[guide].x - fresh.spots[guide].x, ground.spots[guide].y - fresh.spots[guide].y
+    spots = {node: fresh.spots[node] for node in group}
+    moved = {node: spot._replace(x=spot.x + x, y=spot.y + y, frame=-1) for node, spot in spots.items()}
+    _settle(ground, moved, 2 * _FARTHEST_SEARCH if first.tiered else 1.0)
+
+
+def _settle(ground: _Floor, spots: Mapping[str, Spot], rise: float) -> None:
+    def fits(step: Point) -> bool:
+        return all(ground.is_free(spot, *step) for spot in spots.values())
+
+    sideways = ((slots * SLOT_WIDTH, 0.0) for slots in count(_FARTHEST_SEARCH))
+    x, y = next(filter(fits, _steps(rise)), None) or next(filter(fits, sideways))
+    for node, spot in spots.items():
+        ground.take(node, spot._replace(x=spot.x + x, y=spot.y + y))
