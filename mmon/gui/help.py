@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import QAction, QDesktopServices, QKeySequence, QShortcut, QTextCursor
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QMainWindow, QSplitter, QWidget
 
@@ -87,6 +87,7 @@ class ManualWindow(QMainWindow):
     def _add_tool_bar(self) -> None:
         bar = self.addToolBar("Navigation")
         bar.setMovable(False)
+        bar.setIconSize(QSize(18, 18))
         bar.toggleViewAction().setVisible(False)
         self.back = QAction(look.icon("back"), "Back", self, shortcut=QKeySequence("Alt+Left"))
         self.forward = QAction(look.icon("forward"), "Forward", self, shortcut=QKeySequence("Alt+Right"))
@@ -98,7 +99,6 @@ class ManualWindow(QMainWindow):
         self.search.setMaximumWidth(360)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
-        bar.addSeparator()
         bar.addWidget(self.search)
         QShortcut(QKeySequence.StandardKey.Find, self, self._start_search)
         QShortcut(QKeySequence.StandardKey.FindNext, self, self._find_next)
@@ -137,7 +137,7 @@ class ManualWindow(QMainWindow):
     def _chosen(self, row: int) -> None:
         if row >= 0 and self.pages[row] is not self.page:
             self.visit(self.pages[row])
-            self.view.find(self.search.text())
+            self.view.reveal(self.search.text())
 
     def _follow(self, link: QUrl) -> None:
         if link.scheme() in ("http", "https"):
@@ -162,15 +162,15 @@ class ManualWindow(QMainWindow):
         self.statusBar().showMessage("" if not words else count if any(found) else "No page has that. Try fewer words.")
         if words:
             self.view.moveCursor(QTextCursor.MoveOperation.Start)
-            self.view.find(words)
+            self.view.reveal(words)
 
     def _find_next(self) -> None:
         words = self.search.text()
-        if not words or self.view.find(words):
+        if not words or self.view.reveal(words):
             return
         after = self.pages.index(self.page) + 1
         for page in self.pages[after:] + self.pages[:after]:
             if words.lower() in page.markdown.lower():
                 self.visit(page)
-                if self.view.find(words):
+                if self.view.reveal(words):
                     return

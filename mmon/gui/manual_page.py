@@ -16,6 +16,7 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextFormat,
     QTextFrameFormat,
+    QTextLength,
     QTextTable,
 )
 from PySide6.QtWidgets import QFrame, QTextBrowser
@@ -73,6 +74,15 @@ class ManualPage(QTextBrowser):
                 top = self.document().documentLayout().blockBoundingRect(block).top()
                 self.verticalScrollBar().setValue(round(top) - _MARGIN // 2)
                 return
+
+    def reveal(self, words: str) -> bool:
+        """Selects the next match, with room round it. Returns whether there is one."""
+        bar = self.verticalScrollBar()
+        before = bar.value()
+        found = self.find(words)
+        if bar.value() != before:
+            bar.setValue(bar.value() + self.cursorRect().top() - self.viewport().height() // 3)
+        return found
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -132,6 +142,7 @@ class ManualPage(QTextBrowser):
 
     def _set_table(self, table: QTextTable) -> None:
         style = table.format()
+        style.setWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
         style.setBorder(0)
         style.setBorderCollapse(True)
         style.setCellSpacing(0)

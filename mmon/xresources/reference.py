@@ -1,10 +1,16 @@
 """Writes the table of resources into docs/x-resources.md and app-defaults/Mmon: python -m mmon.xresources.reference"""
 
+from collections.abc import Iterator
+
 from mmon.files.writing import write_whole
 from mmon.resources import resource
-from mmon.xresources.table import SECTIONS, WITHOUT_COUNTERPART, Resource
+from mmon.xresources.table import RESOURCES, SECTIONS, WITHOUT_COUNTERPART, Resource, Widget
 
 HEADING = "## Reference\n"
+_WIDGETS = """\
+Specifiers are matched against these names and classes. A resource's class is its name with a capital, except that
+`symbolFont` has the class `Font`. What the tables give with no widget belongs to `mainWindow`, but `geometry` and
+`colorScheme` to `mmon`, and `highlightThickness` to `toggle`."""
 _PREAMBLE = """\
 ! mmon's application defaults, generated from mmon/xresources/table.py.
 !
@@ -18,20 +24,28 @@ def reference_page(page: str) -> str:
     """The page with its last section made afresh."""
     lines = [
         "Generated from `mmon/xresources/table.py` by `python -m mmon.xresources.reference`.",
-        "Put `Mmon*` before each resource. The path gives the widgets below the application, as name (class).",
+        "Put `Mmon*` before each resource.",
     ]
     for title, rows in SECTIONS.items():
-        lines += ["", f"### {title}", "", "| Resource | Value | Effect | Path |", "|---|---|---|---|"]
+        lines += ["", f"### {title}", "", "| Resource | Value | Effect |", "|---|---|---|"]
         lines += map(_row, rows)
     lines += ["", "### Accepted, with no effect", "", "| Resource | Why |", "|---|---|"]
     lines += (f"| `{key}` | {why} |" for key, why in WITHOUT_COUNTERPART.items())
+    lines += ["", "### Widgets", "", _WIDGETS, "", "```text", f"{'mmon':<24}Mmon", *_tree(None, 1), "```"]
     return page.partition(HEADING)[0] + HEADING + "\n" + "\n".join(lines) + "\n"
 
 
 def _row(row: Resource) -> str:
-    path = ", ".join(f"{widget.name} ({widget.class_name})" for widget in (row.widget.path if row.widget else ()))
     default = f". Default: {row.default}" if row.default else ""
-    return f"| `{row.key}` | {row.kind.title} | {row.effect}{default} | {path or 'none'} |"
+    return f"| `{row.key}` | {row.kind.title} | {row.effect}{default} |"
+
+
+def _tree(parent: Widget | None, depth: int) -> Iterator[str]:
+    widgets = dict.fromkeys(widget for row in RESOURCES.values() if row.widget for widget in row.widget.path)
+    for widget in widgets:
+        if widget.parent == parent:
+            yield f"{'  ' * depth + widget.name:<24}{widget.class_name}"
+            yield from _tree(widget, depth + 1)
 
 
 def app_defaults() -> str:

@@ -51,41 +51,12 @@ def test_precedence_agrees_with_libx11_on_random_databases():
 
 def test_file_syntax_agrees_with_libx11_on_random_text():
     chance, answered = random.Random(2), 0
-    starts = (
-        "*b:",
-        "a.b :",
-        " \ta*b\t: ",
-        "A.B:",
-        "!*b:",
-        "  ! ",
-        "#*b:",
-        "#if 0",
-        "*b",
-        "",
-        "a. b:",
-        "a .b:",
-    )
-    pieces = (
-        "x",
-        " ",
-        "\t",
-        "\\\n",
-        "\\n",
-        "\\\\",
-        "\\ ",
-        "\\101",
-        "\\12",
-        "\\351",
-        "\\t",
-        "\r",
-        "!",
-        ":",
-        '"',
-        "\xe9",
-    )
+    starts = ("*b:", "a.b :", " \ta*b\t: ", "A.B:", "a.b.:", "a. b:", "a .b:", "*b", "", "!*b:", " ! ", "#*b:", "#if 0")
+    pieces = (*'x \t\r!:"\xe9', "\\\n", "\\n", "\\\\", "\\ ", "\\101", "\\12", "\\351", "\\t")
     for _ in range(5000):
         lines = (chance.choice(starts) + "".join(chance.choices(pieces, k=chance.randrange(5))) for _ in range(3))
-        text = "\n".join(lines) + chance.choice(("", "\n"))
+        # In a UTF-8 locale, libX11 can answer with stray bytes if the text ends in a comment with no newline.
+        text = "\n".join(lines) + "\n"
         theirs = libx11.answer(text, "a.b", "A.B")
         assert answer(text, "a.b", "A.B") == theirs, repr(text)
         answered += theirs is not None
