@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if "MMON_TEST_ON_X" not in os.environ:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -4,7 +4,8 @@ import argparse
 import shutil
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
 
 from mmon.cli.loading import fabric_of, one_sample, opened, run_of, two_samples
 from mmon.cli.options import SOURCE_HELP, add_json, add_source_options, source_options
@@ -12,9 +13,15 @@ from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
 from mmon.model.finding import SEVERITIES, Finding
+from mmon.model.naming import nodes_called, split_port
+from mmon.model.ports import PORT_COUNTER
+from mmon.model.snapshot import Snapshot
 from mmon.model.units import counted
 from mmon.sources.opening import Target, identify
 from mmon.sources.source import Options
+
+if TYPE_CHECKING:
+    from mmon.checks.policy import Policy
 
 _EVIDENCE_SHOWN = 5
 _VERDICTS = {"good": "ok", "bad": "FAILED", "unknown": "unknown"}
@@ -39,6 +46,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source_options(parser)
 
 
+def _refuse_misspellings(policy: "Policy", snapshot: Snapshot) -> None:
+    """A threshold or an ignore that fits nothing would silently do nothing."""
+    counters = {*PORT_COUNTER, *(snapshot.counters or ()), *(snapshot.ports.names if snapshot.ports else ())}
+    for name in policy.thresholds:
+        if name not in counters:
+            near = "".join(f"; did you mean {close}?" for close in get_close_matches(name, counters, 1))
+            raise MmonError(f'--threshold: there is no counter "{name}"{near}')
+    # The node of a known-bad cable may well be off the network today, so this one is only a remark.
+    for word in policy.ignored:
+        if snapshot.fabric and not nodes_called(snapshot.fabric, split_port(snapshot.fabric, word)[0]):
+            remark(f'--ignore: no node is called "{word}"')
+
+
 def _check_source(target: Target, options: Options, arguments: argparse.Namespace) -> tuple[list[Finding], str]:
     from mmon.checks.mcp import judge_rules
     from mmon.checks.network import all_clear, check_network
@@ -53,6 +73,7 @@ def _check_source(target: Target, options: Options, arguments: argparse.Namespac
         history = two_samples(source, options)
     assert history.latest
     policy = Policy(dict(arguments.threshold or ()), tuple(arguments.ignore or ()), baseline)
+    _refuse_misspellings(policy, history.latest)
     findings = check_network(history, policy)
     if baseline and history.latest.fabric and (changes := compare(baseline, history.latest.fabric).changes):
         remark(f"{counted(len(changes), 'change')} since the baseline; `mmon compare` lists them")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from mmon.logs.run import Run
 
 __all__ = ["fabric_of", "opened"]
+DEFAULT_INTERVAL = 1.0
 _CLEAR_LINE = "\r\x1b[K"
 
 

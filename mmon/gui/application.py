@@ -35,6 +35,12 @@ def _warn(text: str) -> None:
     print(f"mmon: {printable(text)}", file=sys.stderr)
 
 
+def _pass_on(_: QtMsgType, __: QMessageLogContext, text: str) -> None:
+    # The offscreen platform remarks on each thing that a window asks of a window manager.
+    if not text.startswith("This plugin does not support"):
+        print(printable(text), file=sys.stderr)
+
+
 def _start_qt(screenshot: bool) -> QApplication:
     if isinstance(running := QApplication.instance(), QApplication):
         return running
@@ -55,7 +61,7 @@ def _start_qt(screenshot: bool) -> QApplication:
     try:
         application = QApplication(["mmon"])
     finally:
-        qInstallMessageHandler(None)
+        qInstallMessageHandler(_pass_on)
     return application
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMainWindow
 
 from mmon.files.escaping import printable
@@ -35,6 +35,7 @@ _OPENERS = {
 }
 _SCHEMES = ("system", "light", "dark")
 _SIZE = QSize(1280, 800)
+_FRAME = QSize(20, 50)
 
 
 class MainWindow(QMainWindow):
@@ -66,7 +67,9 @@ class MainWindow(QMainWindow):
         if look.place_main_window(self):
             return
         if not self.restoreGeometry(QByteArray.fromBase64(self.settings.get("geometry", "").encode("ascii", "ignore"))):
-            self.resize(_SIZE.boundedTo(self.screen().availableSize() - QSize(40, 60)).expandedTo(QSize(1024, 640)))
+            # Qt's offscreen platform makes up a small screen, which need not hold a screenshot back.
+            real_screen = QGuiApplication.platformName() != "offscreen"
+            self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME) if real_screen else _SIZE)
         if self.desk.windows:
             self.move(self.desk.windows[-1].pos() + QPoint(36, 36))
 

@@ -1,0 +1,52 @@
+import pytest
+
+
+def codes(outcome):
+    return [finding["code"] for finding in outcome.json["findings"]]
+
+
+def test_the_demo_is_healthy(mmon):
+    outcome = mmon("check", "demo")
+    assert (outcome.status, outcome.out.count("ok  "), "Nothing wrong found" in outcome.out) == (0, 4, True)
+
+
+def test_a_noisy_cable_is_reported_with_the_promised_keys(mmon):
+    outcome = mmon("check", "demo", "--fabric", "clos:16", "--fault", "noisy=h0", "--json")
+    assert (outcome.status, codes(outcome)[0]) == (1, "crc-rising")
+    assert outcome.json["findings"][0].keys() >= {"code", "severity", "nodes", "text", "fix", "evidence"}
+
+
+@pytest.fixture
+def after(data):
+    folder = data / "infiniband/simulated/after"
+    return folder / "ibnetdiscover.txt", "--with", folder / "ibqueryerrors.txt"
+
+
+def test_findings_come_worst_first(mmon, after):
+    severities = [finding["severity"] for finding in mmon("check", *after, "--json").json["findings"]]
+    assert len(set(severities)) > 1
+    assert severities == sorted(severities, key=["error", "warning", "note"].index)
+
+
+def test_a_threshold_and_an_ignore_each_silence_their_cable(mmon, after):
+    assert all(name in mmon("check", *after).out for name in ("node005", "leaf03/7"))
+    quieter = mmon("check", *after, "--threshold", "PortRcvErrors=42", "--ignore", "leaf03/7").out
+    assert not any(name in quieter for name in ("node005", "leaf03/7"))
+
+
+def test_a_baseline_points_to_compare(mmon, data, after):
+    outcome = mmon("check", after[0], "--baseline", data / "infiniband/simulated/before/ibnetdiscover.txt", "--json")
+    assert (codes(outcome), "5 changes since the baseline" in outcome.err) == (["link-degraded"] * 2, True)
+
+
+def test_a_map_alone_is_not_called_healthy(mmon, data):
+    assert "no counters here" in mmon("check", data / "infiniband/simulated/before/ibnetdiscover.txt").out
+
+
+def test_two_networks_are_refused_with_the_right_option(mmon, after):
+    outcome = mmon("check", after[0], after[2])
+    assert (outcome.status, "--with" in outcome.err) == (2, True)
+
+
+def test_an_ignore_that_fits_nothing_is_remarked_on(mmon, after):
+    assert 'no node is called "laef03/7"' in mmon("check", *after, "--ignore", "laef03/7").err
