@@ -10,7 +10,6 @@ from mmon.gui import look
 from mmon.gui.plain import PlainLabel
 
 _ICON = QSize(80, 80)
-_WIDTH = 400
 
 
 class AboutDialog(QDialog):
@@ -43,7 +42,8 @@ class AboutDialog(QDialog):
 
         self.ensurePolished()
         natural = self.sizeHint()
-        size = look.preferred_size("aboutDialog", QSize(max(_WIDTH, natural.width()), natural.height() + 12))
+        size = look.preferred_size("aboutDialog", QSize(0, natural.height() + 12))
+        size.setWidth(size.width() or natural.width() + 48)
         if size.height() < natural.height() or size.width() < natural.width():
             # The original's box was small, and had room for its three labels alone.
             for extra in extras:

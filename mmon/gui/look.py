@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Literal
 
 from PySide6.QtCore import QDir, QEvent, QSize, QStandardPaths, Qt
-from PySide6.QtGui import QFont, QFontDatabase, QIcon
+from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QIcon
 from PySide6.QtWidgets import QApplication, QStyleFactory, QWidget
 from shiboken6 import isValid
 
@@ -20,10 +20,12 @@ from mmon.xresources.fonts import MONOSPACE, Font
 from mmon.xresources.loading import load
 from mmon.xresources.options import XOptions
 from mmon.xresources.settings import Settings, settings_of
-from mmon.xresources.theming import map_theme_of, theme_of
+from mmon.xresources.theming import theme_of
 from mmon.xresources.values import parse_scheme
 
 Scheme = Literal["system", "light", "dark"]
+_SAMPLE = "Net Receive Bytes 837,834,927"
+_MOST_WIDENING = 2.0
 _STATE_INKS = {"good": "good", "note": "accent", "warning": "warning", "error": "error", "unknown": "muted"}
 
 
@@ -35,7 +37,6 @@ class _Look:
     desktop_font: QFont | None = None
     """None until the look has been applied."""
     theme: Theme = LIGHT
-    map_theme: Theme = LIGHT
     surfaces: Surfaces = field(default_factory=lambda: surfaces_of(LIGHT, Settings()))
 
 
@@ -69,11 +70,6 @@ def theme() -> Theme:
     return _look.theme
 
 
-def map_theme() -> Theme:
-    """As `theme`, with the text and state colours suited to the map's own background."""
-    return _look.map_theme
-
-
 def surfaces() -> Surfaces:
     return _look.surfaces
 
@@ -94,13 +90,23 @@ def fixed_font() -> QFont:
 
 
 def preferred_size(widget: str, default: QSize) -> QSize:
-    """The size that X resources give the widget of this name in the original mmon, or `default`."""
-    return placement.size_of(_look.settings, widget, default)
+    """The size that X resources give the widget of this name in the original mmon.
+
+    Otherwise `default`, widened if they set a font that is wider than the desktop's.
+    """
+    return placement.size_of(_look.settings, widget, QSize(round(default.width() * _widening()), default.height()))
 
 
 def place_main_window(window: QWidget) -> bool:
     """Returns whether -geometry or a resource gave the window a size or a place."""
     return placement.place(window, _look.settings)
+
+
+def _widening() -> float:
+    if _look.desktop_font is None or _look.settings.get("fontList", Font) is None:
+        return 1.0
+    ours, usual = (QFontMetricsF(font).horizontalAdvance(_SAMPLE) for font in (QApplication.font(), _look.desktop_font))
+    return min(max(ours / max(usual, 1.0), 1.0), _MOST_WIDENING)
 
 
 def _is_installed(family: str) -> bool:
@@ -156,7 +162,7 @@ def _dress() -> None:
     settings = _look.settings
     scheme = settings.get("colorScheme", str) if _look.scheme == "system" else _look.scheme
     dark = _look.desktop_is_dark if scheme == "system" else scheme == "dark"
-    _look.theme, _look.map_theme = theme_of(settings, dark), map_theme_of(settings, dark)
+    _look.theme = theme_of(settings, dark)
     _look.surfaces = surfaces_of(_look.theme, settings)
     app = QApplication.instance()
     if not isinstance(app, QApplication) or _look.desktop_font is None:

@@ -2,10 +2,11 @@
 
 from string import Template
 
+from mmon.drawing.inks import mix
 from mmon.drawing.theme import Theme
 from mmon.gui.surfaces import Surfaces
 from mmon.resources import resource
-from mmon.xresources.contrast import is_dark, mix, readable
+from mmon.xresources.contrast import is_dark, readable
 from mmon.xresources.fonts import Font
 from mmon.xresources.settings import Settings
 from mmon.xresources.table import ABOUT_LABELS, DIALOGS

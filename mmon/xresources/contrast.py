@@ -1,16 +1,14 @@
-"""Mixes `#rrggbb` colours and keeps one readable on another, by WCAG's measure of contrast."""
+"""Keeps one `#rrggbb` colour readable on another, by WCAG's measure of contrast."""
+
+from mmon.drawing.inks import mix
 
 BLACK, WHITE = "#000000", "#ffffff"
 TEXT_CONTRAST = 4.5
 _STEPS = 20
 
 
-def _channels(colour: str) -> bytes:
-    return bytes.fromhex(colour[1:])
-
-
 def _luminance(colour: str) -> float:
-    shares = (channel / 255 for channel in _channels(colour))
+    shares = (channel / 255 for channel in bytes.fromhex(colour[1:]))
     red, green, blue = (share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares)
     return 0.2126 * red + 0.7152 * green + 0.0722 * blue
 
@@ -23,11 +21,6 @@ def contrast(one: str, other: str) -> float:
 
 def is_dark(colour: str) -> bool:
     return contrast(colour, WHITE) > contrast(colour, BLACK)
-
-
-def mix(start: str, end: str, share: float) -> str:
-    pairs = zip(_channels(start), _channels(end), strict=True)
-    return "#" + bytes(round(first + (last - first) * share) for first, last in pairs).hex()
 
 
 def readable(colour: str, background: str, least: float = TEXT_CONTRAST) -> str:

@@ -4,8 +4,9 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from mmon.drawing.inks import mix
 from mmon.drawing.theme import DARK, LIGHT, Theme
-from mmon.xresources.contrast import contrast, is_dark, mix, readable
+from mmon.xresources.contrast import contrast, is_dark, readable
 from mmon.xresources.fonts import Font
 from mmon.xresources.loading import load
 from mmon.xresources.options import XOptions
@@ -27,22 +28,13 @@ def theme_of(settings: Settings, dark: bool) -> Theme:
         dark = is_dark(background)
     elif _lost_inks(settings, dark) > _lost_inks(settings, not dark):
         dark = not dark
-    return _overridden(settings, dark, settings.get("background", str))
-
-
-def map_theme_of(settings: Settings, dark: bool) -> Theme:
-    """For drawing the map, whose background may be light in a dark window or dark in a light one."""
-    background = settings.get("Net.background", str)
-    if background is None:
-        return theme_of(settings, dark)
-    theme = _overridden(settings, is_dark(background), background)
-    return replace(theme, text=readable(theme.text, background))
+    return _overridden(settings, dark)
 
 
 def export_theme(options: XOptions | None = None) -> tuple[Theme, tuple[str, ...]]:
-    """The map's theme for a picture made with no window, and any warnings."""
+    """The theme for a picture made with no window, and any warnings."""
     settings = settings_of(load(options or XOptions(), os.environ))
-    return map_theme_of(settings, settings.get("colorScheme", str) == "dark"), settings.warnings
+    return theme_of(settings, settings.get("colorScheme", str) == "dark"), settings.warnings
 
 
 def _lost_inks(settings: Settings, dark: bool) -> int:
@@ -50,10 +42,10 @@ def _lost_inks(settings: Settings, dark: bool) -> int:
     return sum(contrast(ink, paper) < _INVISIBLE for key in _INKS if (ink := settings.get(key, str)))
 
 
-def _overridden(settings: Settings, dark: bool, background: str | None) -> Theme:
+def _overridden(settings: Settings, dark: bool) -> Theme:
     base = DARK if dark else LIGHT
     changes: dict[str, Any] = {}
-    if background:
+    if background := settings.get("background", str):
         changes |= {name: readable(getattr(base, name), background) for name in _TEXT_FIELDS}
         changes["border"] = mix(background, changes["text"], 0.25)
     if paper := settings.get("Net.background", str):

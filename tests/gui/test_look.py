@@ -177,6 +177,12 @@ def test_sizes_come_from_resources_side_by_side(dress):
     assert sizes == [(320, 2), (1, 80), (460, 2), (1, 2)]
 
 
+def test_a_panel_of_no_set_size_widens_with_the_font(dress):
+    dress("Mmon*fontList: 10x20", "Mmon*dialDialog.width: 320")
+    assert look.preferred_size("countDialog", QSize(380, 600)).width() > 500
+    assert look.preferred_size("dialDialog", QSize(380, 600)) == QSize(320, 600)
+
+
 def test_geometry_beats_the_main_windows_size_and_counts_from_the_far_edge(dress, qtbot):
     qtbot.addWidget(window := QMainWindow())
     dress()

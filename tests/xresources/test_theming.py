@@ -1,10 +1,11 @@
 import pytest
 
+from mmon.drawing.inks import inks_of
 from mmon.drawing.theme import DARK, LIGHT
 from mmon.xresources.colours import colour_names
 from mmon.xresources.contrast import contrast
 from mmon.xresources.options import XOptions
-from mmon.xresources.theming import export_theme, map_theme_of, theme_of
+from mmon.xresources.theming import export_theme, theme_of
 from tests.xresources.given import forget_resources, settings
 
 
@@ -52,7 +53,7 @@ def test_the_scheme_turns_round_only_for_colours_that_need_the_other(line, wishe
 def test_a_white_map_in_a_black_window_has_dark_labels():
     found = settings("*background: black\n*foreground: white\n*Net.background: white\n")
     assert theme_of(found, dark=False).text == "#ffffff"
-    assert contrast(map_theme_of(found, dark=False).text, "#ffffff") >= 4.5
+    assert contrast(inks_of(theme_of(found, dark=False)).theme.text, "#ffffff") >= 4.5
 
 
 def test_an_export_gets_the_resources_without_a_server(monkeypatch, tmp_path):
