@@ -41,7 +41,7 @@ class Waits:
         examples = self._examples({turn for cycle in cycles for turn in _turns(cycle)})
         return [self._finding(cycle, examples) for cycle in cycles]
 
-    def _tangled(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def _tangled(self) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
         """The waits that are left when every chain with a loose end has been taken away."""
         rows, ports = np.divmod(np.flatnonzero(self._goes_on), self._width)
         held = self._channels[rows]

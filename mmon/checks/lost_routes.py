@@ -58,7 +58,8 @@ class Losses:
 
     def findings(self) -> list[Finding]:
         survey = self._survey
-        findings, causes = [], []
+        findings: list[Finding] = []
+        causes: list[_Cause] = []
         if isinstance(survey.routes, DeltaRoutes):
             findings += _absent_hosts(survey, survey.routes)
             causes += _unlisted_pairs(survey, survey.routes)

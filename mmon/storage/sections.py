@@ -78,7 +78,7 @@ class Sections:
     def _take_sealed(self, size: int, what: str) -> memoryview:
         offset = self._at
         head = self._take(size, what)
-        self._verify(head, *_CRC.unpack(self._take(_CRC.size, what)), what, offset)
+        self._verify(head, int.from_bytes(self._take(_CRC.size, what)), what, offset)
         return head
 
     def _take_section(self) -> None:

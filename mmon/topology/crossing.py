@@ -89,18 +89,20 @@ def _by_tables(
     everyone = tables.addressed(hosts.numbers) if isinstance(tables, LidTables) else hosts.numbers
     channels = [wiring.channel(end) for end in ends]
     states = [state for end in ends for state in tables.states_of(wiring.numbers[end.node])]
-    destinations = hosts.using(tables, states, channels, everyone)
-    for journeys in hosts.journeys(tables, destinations, progress):
+    # Journeys start at a switch, so the pairs that start along a host's own link are counted apart.
+    host = next((end.node for end in link if hosts.starts_along(end)), None)
+    number = wiring.numbers[host] if host is not None else None
+    for journeys in hosts.journeys(tables, hosts.using(tables, states, channels, everyone), progress):
         found = journeys.along(channels)
-        pairs = (pair for index in found for pair in hosts.pairs(journeys.sources[index], journeys.destinations[index]))
-        tally.add(int(journeys.pairs[found].sum()), pairs if routes else (pair[::-1] for pair in pairs))
-    # Journeys start at a switch, so the pairs that start along a host's own link are still to come.
-    for end in link:
-        if hosts.switch_of[wiring.numbers[end.node]] < 0 or wiring.first_channel(end.node) != wiring.channel(end):
-            continue
-        if routes:
-            others = [fabric.nodes[number].id for number in everyone if fabric.nodes[number].id != end.node]
-            tally.add(len(others), ((end.node, other) for other in others))
-        else:
-            others = [other for other in computed_routes(fabric).deltas_from(end.node) if other != end.node]
-            tally.add(len(others), ((other, end.node) for other in others))
+        sources, destinations = journeys.sources[found], journeys.destinations[found]
+        count = int(journeys.pairs[found].sum())
+        if number is not None:
+            count -= int(((sources == hosts.switch_of[number]) & (destinations != number)).sum())
+        pairs = (pair for some in map(hosts.pairs, sources, destinations) for pair in some if pair[0] != host)
+        tally.add(count, pairs if routes else (pair[::-1] for pair in pairs))
+    if host is not None and routes:
+        others = [fabric.nodes[other].id for other in everyone if other != number]
+        tally.add(len(others), ((host, other) for other in others))
+    elif host is not None:
+        others = [other for other in computed_routes(fabric).deltas_from(host) if other != host]
+        tally.add(len(others), ((other, host) for other in others))

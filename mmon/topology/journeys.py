@@ -44,7 +44,7 @@ class Wiring:
         self.is_switch = np.array([node.kind == "switch" for node in fabric.nodes], bool)
         self.far: Numbers = np.full(len(fabric.nodes) * self.width, NOWHERE, np.int32)
         """For each channel, the one that comes back along its link."""
-        ones, others = ([self.channel(link[side]) for link in fabric.links] for side in (0, 1))
+        ones, others = [self.channel(link.a) for link in fabric.links], [self.channel(link.b) for link in fabric.links]
         self.far[ones], self.far[others] = others, ones
 
     def channel(self, end: End) -> int:

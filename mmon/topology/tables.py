@@ -28,6 +28,12 @@ class Hosts:
         self.numbers = np.flatnonzero(self.switch_of != NOWHERE).astype(np.int32)
         self._counts = np.bincount(self.switch_of[self.numbers], minlength=len(wiring.numbers)).astype(np.int32)
 
+    def starts_along(self, end: End) -> bool:
+        """Whether this is the port by which one of these hosts sends."""
+        wiring = self._wiring
+        seated = self.switch_of[wiring.numbers[end.node]] != NOWHERE
+        return bool(seated) and wiring.first_channel(end.node) == wiring.channel(end)
+
     def journeys(self, tables: Tables, destinations: Numbers, progress: Progress) -> Iterator[Journeys]:
         return table_journeys(self._wiring, tables, self._counts, self.switch_of, destinations, progress)
 
