@@ -177,7 +177,7 @@ def _judgements(history: History, thresholds: Mapping[str, int]) -> Iterator[tup
         elif "counters" not in latest.stale or rule.judge is _counters_are_there:
             yield rule, rule.judge(history, thresholds)
         elif rule.judge is _mapper_talks:
-            text = f"No map messages can be seen. {latest.no_map}".strip()
+            text = "No map messages can be seen: the board's counters are stale."
             fix = "Check that the board, or its simulator, is running. If it is, reset the MCP."
             yield rule, _Judgement(_finding("mapper-silent", "error", text, fix))
         else:

@@ -7,6 +7,7 @@ from mmon.lanai import map_block, registers
 from mmon.lanai.expressions import Syntax, Value, byte_address, region_of
 from mmon.lanai.symbols import table_of
 from mmon.model.snapshot import BoardMemory
+from mmon.model.units import counted
 from mmon.model.variables import BY_NAME
 
 STYLES = ("hex", "unsigned", "signed", "text")
@@ -45,7 +46,7 @@ def spell(value: Value, style: str, memory: BoardMemory) -> str:
 def spell_array(values: Sequence[Value], style: str) -> str:
     """An array in one line: its text, or else how long it is."""
     if style != "text" or any(value.number is None or value.is_address for value in values):
-        return f"[{len(values):,}]"
+        return counted(len(values), "element")
     return _quoted(b"".join((value.number or 0).to_bytes(value.size) for value in values).rstrip(b"\0"))
 
 
@@ -64,7 +65,8 @@ def pointee(value: Value, memory: BoardMemory, syntax: Syntax) -> str:
         return ""
     if value.is_address:
         return name_of(value.address, memory)
-    if name_of(value.address, memory).removeprefix("_") in BY_NAME:
+    holder = name_of(value.address, memory)
+    if holder.removeprefix("_") in BY_NAME or (value.address >= registers.BASE and holder not in registers.POINTERS):
         return ""
     target = byte_address(value.number, syntax)
     name = name_of(target, memory)

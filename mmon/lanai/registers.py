@@ -63,6 +63,8 @@ REGISTERS = (
     Register("VERSION", 0x98, "Chip version"),
 )
 OFFSETS = {register.name: register.offset for register in REGISTERS}
+POINTERS = ("IPF0", "CUR0", "PREV0", "IPF1", "CUR1", "PREV1", "LAR", "RMP", "RML", "SMP", "SML", "SMLT")
+"""The registers that hold an address in SRAM."""
 
 BITS = (
     Bit("BYTE_RDY", 0, "A byte can be received"),

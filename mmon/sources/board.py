@@ -9,10 +9,11 @@ from mmon.lanai import host
 from mmon.lanai.board import Board
 from mmon.lanai.program import Program
 from mmon.lanai.sampling import HALF_WRITTEN, frozen_snapshot, has_map_block
-from mmon.model.snapshot import BoardMemory, Snapshot
+from mmon.model.snapshot import BoardMemory, Part, Snapshot
 from mmon.sources.source import Description, MapperSilent, Request
 
 _LONGEST_REWRITE = 1.0
+_THE_MAP: frozenset[Part] = frozenset({"fabric", "routes"})
 
 
 class BoardSource(ABC):
@@ -51,8 +52,7 @@ class BoardSource(ABC):
         elif snapshot.no_map == HALF_WRITTEN:
             snapshot = self._after_rewrite(snapshot, request.progress)
         if snapshot.fabric is None and before and before.fabric:
-            stale = snapshot.stale | {"fabric", "routes"}
-            snapshot = replace(snapshot, fabric=before.fabric, routes=before.routes, stale=stale)
+            snapshot = replace(snapshot, fabric=before.fabric, routes=before.routes, stale=_THE_MAP)
         self._latest = snapshot
         return snapshot
 

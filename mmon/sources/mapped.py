@@ -64,7 +64,9 @@ class MappedSource(BoardSource):
                 return super().sample(request)
         except ReadError as error:
             trouble = f"The board cannot be read: {error}."
-        self._latest = replace(before, time=max(before.time, time.time()), stale=_EVERYTHING, no_map=trouble)
+        problem = Finding("scan-incomplete", "warning", trouble, "The last values are kept until it runs again.")
+        now = max(before.time, time.time())
+        self._latest = replace(before, time=now, stale=_EVERYTHING, no_map=trouble, problems=(problem,))
         return self._latest
 
     def _standstill(self, before: Snapshot, progress: Progress) -> str:

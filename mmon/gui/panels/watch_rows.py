@@ -1,0 +1,129 @@
+"""The rows of the Debug panel's table, and what each shows for a sample."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush, QColor
+from PySide6.QtWidgets import QTreeWidgetItem
+
+from mmon.files.escaping import printable
+from mmon.gui import look
+from mmon.gui.plain import tooltip
+from mmon.lanai.display import STYLES, pointee, spell, spell_array, string_at
+from mmon.lanai.expressions import Syntax, Value, evaluate, written_address
+from mmon.model.snapshot import BoardMemory
+
+NAME, VALUE, POINTEE = range(3)
+_PROMPT = "Type a name…"
+
+
+class Scene(NamedTuple):
+    """All that the values depend on."""
+
+    memory: BoardMemory | None = None
+    before: BoardMemory | None = None
+    stale: bool = False
+    syntax: Syntax = Syntax()
+    style: str = STYLES[0]
+
+    @property
+    def ink(self) -> str:
+        return look.theme().muted if self.stale else ""
+
+
+class Row(QTreeWidgetItem):
+    """An expression, an element of an array, or (with no expression) the last row, where a new one is typed."""
+
+    def __init__(self, expression: str = "", style: str = "", editable: bool = True) -> None:
+        super().__init__()
+        self.expression = expression
+        self.style = style
+        """Empty for the panel's own."""
+        self.span = range(0)
+        """The bytes that it stands for."""
+        self._shown: object = None
+        if editable:
+            self.setFlags(self.flags() | Qt.ItemFlag.ItemIsEditable)
+        self.setTextAlignment(VALUE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+
+    def refresh(self, scene: Scene) -> None:
+        memory, before, _, syntax, style = scene
+        if not self.expression or memory is None:
+            self.takeChildren()
+            self.span = range(0)
+            self._show("?" * bool(self.expression), "There is no board to read." * bool(self.expression))
+            return
+        scene = scene._replace(style=self.style or style)
+        values, is_array = evaluate(self.expression, memory, syntax)
+        olds = evaluate(self.expression, before, syntax).values if before else values
+        olds = olds if len(olds) == len(values) else values
+        if self.childCount() != len(values) * is_array:
+            self.takeChildren()
+            self.addChildren([Row(editable=False) for _ in values if is_array])
+        if is_array:
+            self._show_array(values, olds, memory, scene)
+        else:
+            self._show_value(values[0], olds[0], memory, scene)
+
+    def _show_array(self, values: Sequence[Value], olds: Sequence[Value], memory: BoardMemory, scene: Scene) -> None:
+        self.span = _span(values)
+        if error := next((value.error for value in values if value.error), ""):
+            self._show("?", error, ink=look.theme().error)
+        else:
+            text = spell_array(values, scene.style)
+            self._show(text, text, changed=values != olds, ink=scene.ink)
+        for index, (value, old) in enumerate(zip(values, olds, strict=True)) if self.isExpanded() else ():
+            if isinstance(child := self.child(index), Row):
+                child.expression = value.expression
+                child._show_value(value, old, memory, scene)
+
+    def _show_value(self, value: Value, old: Value, memory: BoardMemory, scene: Scene) -> None:
+        self.span = _span([value])
+        self._show(
+            spell(value, scene.style, memory),
+            _hover(value, old, scene.style, memory, scene.syntax),
+            pointee(value, memory, scene.syntax),
+            changed=old.number != value.number,
+            ink=look.theme().error if value.number is None else scene.ink,
+        )
+
+    def _show(self, text: str, hover: str = "", target: str = "", changed: bool = False, ink: str = "") -> None:
+        theme, font = look.theme(), look.fixed_font()
+        # Each setter makes the view do work, and most values of a long array stay as they were.
+        shown = (self.expression, text, hover, target, changed, ink, theme, font.key())
+        if shown == self._shown:
+            return
+        self._shown = shown
+        font.setBold(changed)
+        self.setText(NAME, printable(self.expression) or _PROMPT)
+        self.setToolTip(NAME, tooltip(self.expression))
+        self.setData(NAME, Qt.ItemDataRole.ForegroundRole, None if self.expression else QBrush(QColor(theme.muted)))
+        self.setText(VALUE, text)
+        self.setFont(VALUE, font)
+        self.setToolTip(VALUE, tooltip(hover))
+        self.setData(VALUE, Qt.ItemDataRole.AccessibleDescriptionRole, hover)
+        self.setData(VALUE, Qt.ItemDataRole.ForegroundRole, QBrush(QColor(ink)) if ink else None)
+        self.setData(VALUE, Qt.ItemDataRole.BackgroundRole, QBrush(QColor(theme.highlight)) if changed else None)
+        self.setText(POINTEE, printable(target))
+        self.setToolTip(POINTEE, tooltip(target))
+        self.setForeground(POINTEE, QColor(theme.muted))
+
+
+def _span(values: Sequence[Value]) -> range:
+    read = [(value.address, value.size) for value in values if value.address is not None]
+    if not read:
+        return range(0)
+    (first, size), (last, _) = read[0], read[-1]
+    return range(first, last + size if last - first == (len(read) - 1) * size else first + size)
+
+
+def _hover(value: Value, old: Value, style: str, memory: BoardMemory, syntax: Syntax) -> str:
+    if value.number is None or value.address is None:
+        return value.error
+    lines = ["   ".join(dict.fromkeys(spell(value, each, memory) for each in STYLES[:3])), string_at(value, memory)]
+    if not value.is_address:
+        lines.append(f"{8 * value.size} bits at 0x{written_address(value.address, syntax):X}")
+    if old.number != value.number:
+        lines.append(f"Was {spell(old._replace(open_ended=False), style, memory)}")
+    return "\n".join(filter(None, [*lines, value.remark]))

@@ -1,0 +1,202 @@
+"""The Debug panel's table: expressions on the left, and their values on the right, with the keys to edit it."""
+
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, QPoint, Qt, Signal
+from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QMenu,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from mmon.gui.panels.name_editor import NameEditor
+from mmon.gui.panels.watch_rows import NAME, POINTEE, VALUE, Row, Scene
+from mmon.lanai.display import STYLES
+from mmon.lanai.registers import OFFSETS
+from mmon.lanai.symbols import table_of
+
+_Index = QModelIndex | QPersistentModelIndex
+
+
+class _Editing(QStyledItemDelegate):
+    def __init__(self, table: "WatchTable") -> None:
+        super().__init__(table)
+        self._table = table
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: _Index) -> QWidget:
+        editor = NameEditor(self._table.names(), parent)
+        editor.setText(self._table.rows()[index.row()].expression)
+        editor.entered.connect(self._entered)
+        return editor
+
+    def _entered(self) -> None:
+        editor = self.sender()
+        self.commitData.emit(editor)
+        self.closeEditor.emit(editor, QAbstractItemDelegate.EndEditHint.SubmitModelCache)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        enter = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        return False if enter else super().eventFilter(watched, event)
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: _Index) -> None:
+        area = self._table.visualRect(index)
+        area.setRight(self._table.viewport().width() - 1)
+        editor.setGeometry(area.adjusted(0, -2, 0, 2))
+
+    def setEditorData(self, editor: QWidget, index: _Index) -> None:
+        """Qt calls this whenever the row changes, and a new sample must not undo what is being typed."""
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: _Index) -> None:
+        assert isinstance(editor, NameEditor)
+        self._table.rows()[index.row()].expression = editor.text().strip()
+
+
+class WatchTable(QTreeWidget):
+    refreshed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene = Scene()
+        self.setAccessibleName("Variables and their values")
+        self.setHeaderLabels(["Variable", "Value", "Points into"])
+        self.headerItem().setTextAlignment(VALUE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.header().setSectionsMovable(False)
+        self.setUniformRowHeights(True)
+        self.setAllColumnsShowFocus(True)
+        self.setIndentation(18)
+        self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.setExpandsOnDoubleClick(False)
+        self.setItemDelegate(_Editing(self))
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._show_menu)
+        self.itemDoubleClicked.connect(self._edit_current)
+        self.itemClicked.connect(self._clicked)
+        self.itemExpanded.connect(self.refresh)
+        self.set_rows([])
+
+    def rows(self) -> list[Row]:
+        items = map(self.topLevelItem, range(self.topLevelItemCount()))
+        return [item for item in items if isinstance(item, Row)]
+
+    def set_rows(self, rows: Iterable[Row]) -> None:
+        self.clear()
+        self.addTopLevelItems([*rows, Row()])
+        self.refresh()
+
+    def names(self) -> list[str]:
+        return [*(table_of(self.scene.memory.symbols).names() if self.scene.memory else ()), *OFFSETS]
+
+    def show_scene(self, scene: Scene) -> None:
+        self.scene = scene
+        self.refresh()
+
+    def refresh(self) -> None:
+        for row in self.rows():
+            row.refresh(self.scene)
+        self.refreshed.emit()
+
+    def _clicked(self, item: QTreeWidgetItem) -> None:
+        if isinstance(item, Row) and not item.expression:
+            self._edit_current()
+
+    def _edit_current(self) -> None:
+        item = self.currentItem()
+        if item and not item.parent() and self.state() != QTreeWidget.State.EditingState:
+            self.setCurrentItem(item, NAME)
+            self.editItem(item, NAME)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+        edited = self.currentItem()
+        self._remove([row for row in self.rows()[:-1] if not row.expression])
+        if edited and edited.childCount():
+            edited.setExpanded(True)
+
+    def _remove(self, rows: Sequence[Row]) -> None:
+        for row in rows:
+            self.takeTopLevelItem(self.indexOfTopLevelItem(row))
+        if self.rows()[-1].expression:
+            self.addTopLevelItem(Row())
+        self.refresh()
+
+    def _chosen(self) -> list[Row]:
+        return [row for row in self.rows() if row.expression and row.isSelected()]
+
+    def _copy(self) -> None:
+        rows = [row for row in self.selectedItems() if isinstance(row, Row) and row.expression]
+        QGuiApplication.clipboard().setText("\n".join(f"{row.expression}\t{row.text(VALUE)}" for row in rows))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Typing on any row starts a new one, so that a list can be entered without the mouse."""
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self._copy()
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self._remove(self._chosen())
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
+            self._edit_current()
+        elif _starts_an_expression(event) and self.state() != QTreeWidget.State.EditingState:
+            self.setCurrentItem(self.rows()[-1])
+            self._edit_current()
+            if isinstance(editor := self.indexWidget(self.currentIndex()), NameEditor):
+                editor.keyPressEvent(event)
+        else:
+            super().keyPressEvent(event)
+
+    def event(self, event: QEvent) -> bool:
+        # The window has shortcuts on plain keys, which would otherwise take the first letter of a name.
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and _starts_an_expression(event)
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _show_menu(self, where: QPoint) -> None:
+        rows = self._chosen()
+        if not rows:
+            return
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for style in ("", *STYLES):
+            action = QAction(f"Show as &{style.title()}" if style else "Show as the &Panel Does", menu)
+            action.setCheckable(True)
+            action.setChecked(all(row.style == style for row in rows))
+            action.triggered.connect(lambda _=False, style=style: self._set_style(rows, style))
+            menu.addAction(action)
+        menu.addSeparator()
+        menu.addAction("&Edit", self._edit_current)
+        menu.addAction("&Copy", self._copy)
+        menu.addAction("&Remove", lambda: self._remove(rows))
+        menu.popup(self.viewport().mapToGlobal(where))
+
+    def _set_style(self, rows: Sequence[Row], style: str) -> None:
+        for row in rows:
+            row.style = style
+        self.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        width = self.viewport().width()
+        if width != event.oldSize().width():
+            value = max(round(0.3 * width), 12 * self.fontMetrics().horizontalAdvance("0") + 8)
+            self.setColumnWidth(NAME, round(0.6 * (width - value)))
+            self.setColumnWidth(VALUE, value)
+            self.setColumnWidth(POINTEE, width - value - self.columnWidth(NAME))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.refresh()
+        super().changeEvent(event)
+
+
+def _starts_an_expression(event: QKeyEvent) -> bool:
+    held = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
+    return not held and (event.text().isalnum() or event.text() in ("_", "(", "&", "*", "."))
