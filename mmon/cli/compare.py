@@ -63,6 +63,8 @@ def run(arguments: argparse.Namespace) -> int:
         remark("\n  ".join(lines))
     if old.fabric.network != new.fabric.network:
         remark("one map is of a Myrinet and the other of InfiniBand, so only host names and cabling are compared")
+    if arguments.node_name_map and any(change.kind == "renamed" for change in changes):
+        remark("--node-name-map goes with NEW only, so a node that it names otherwise than OLD is listed as renamed")
     if arguments.json:
         listed: list[Any] = [{"kind": each.kind, "nodes": list(each.nodes), "text": each.text} for each in changes]
         say_json({"changes": listed, "incomplete": {name.lower(): gaps for name, gaps in incomplete.items()}})

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from collections.abc import Set as AbstractSet
 
-from mmon.model.fabric import Fabric, Link, LinkKey, Node
+from mmon.model.fabric import Fabric, Link, LinkKey, Node, Rate
 from mmon.model.overlay import Mark, Overlay
 from mmon.topology.adapters import join_adapters
 from mmon.topology.causes import Cause, causes_of
@@ -48,14 +48,21 @@ def _node_causes(pairing: Pairing) -> Iterator[Cause]:
             yield Cause("renamed", [old])
 
 
+def _new_rates(pairing: Pairing) -> Iterator[tuple[Link, Rate]]:
+    """The old links that stayed, and that the new fabric gives another rate."""
+    old, new = pairing.old, pairing.new
+    rates = {link.rate for link in new.links}
+    if rates == {None} or (len(rates) == 1 and all(link.rate in rates for link in old.links)):
+        return
+    for link in new.links:
+        if link.rate and pairing.held(link) and (was := old.link_at[pairing.drawn(link.a)]).rate != link.rate:
+            yield was, link.rate
+
+
 def _rate_causes(pairing: Pairing, replaced: Mapping[str, Cause]) -> Iterator[Cause]:
     """A new rate that comes of new hardware goes to that cause. A new switch does not explain one slow cable."""
-    for link in pairing.old.links:
-        if link.rate is None or (far := pairing.now_at(link.a)) is None:
-            continue
-        rate = pairing.new.link_at[far].rate
-        gain = rate_gain(link.rate, rate)
-        if not gain or not pairing.holds(link) or not is_cable(pairing.old, link):
+    for link, rate in _new_rates(pairing):
+        if not (gain := rate_gain(link.rate, rate)) or not is_cable(pairing.old, link):
             continue
         ends = [node for node, _ in link.key if node in replaced]
         ends = [node for node in ends if gain > 0 or pairing.old.by_id[node].kind != "switch"]
@@ -70,22 +77,19 @@ def _union(pairing: Pairing) -> tuple[Fabric, dict[str, Mark], dict[LinkKey, Mar
     old, new = pairing.old, pairing.new
     names = {node.name for node in old.switches}
     added = [_stranger(pairing, node, names) for node in new.nodes if node.id not in pairing.back]
-    links = {link.key: link for link in old.links}
-    before, after = set(links), set()
-    for link in map(pairing.drawn_link, new.links):
-        after.add(key := link.key)
-        if (was := links.get(key)) is None:
-            links[key] = link
-        elif link.rate is not None and link.rate != was.rate:
-            links[key] = was._replace(rate=link.rate)
+    lost = [link for link in old.links if not pairing.holds(link)]
+    gained = [pairing.drawn_link(link) for link in new.links if not pairing.held(link)]
+    rerated = {link: link._replace(rate=rate) for link, rate in _new_rates(pairing)}
+    links = [rerated.get(link, link) for link in old.links] if rerated else old.links
     own = pairing.drawn_id(new.own) if new.own in new.by_id and new.own is not None else old.own
-    union = Fabric((*old.nodes, *added), tuple(links.values()), old.network, own)
+    union = Fabric((*old.nodes, *added), (*links, *gained), old.network, own)
     node_marks: dict[str, Mark] = {node.id: "missing" for node in old.nodes if node.id not in pairing.pairs}
     node_marks.update((node.id, "added") for node in added)
-    link_marks: dict[LinkKey, Mark] = dict.fromkeys(before - after, "missing")
-    link_marks.update(dict.fromkeys(after - before, "added"))
-    for link in [links[key] for key in link_marks if not is_cable(union, links[key])]:
-        _unmark_aggregator(union, link, node_marks, link_marks)
+    link_marks: dict[LinkKey, Mark] = {link.key: "missing" for link in lost}
+    link_marks.update((link.key, "added") for link in gained)
+    for link in (*lost, *gained):
+        if not is_cable(union, link):
+            _unmark_aggregator(union, link, node_marks, link_marks)
     return union, node_marks, link_marks
 
 

@@ -50,17 +50,20 @@ def is_replacement(old: Node, new: Node) -> bool:
 
 
 def is_renamed(old: Node, new: Node) -> bool:
-    """An empty name is one that the tool did not learn."""
-    if old.name == new.name:
-        return False
-    was, now = plain_name(old), plain_name(new)
-    return bool(was and now and was != now)
+    return old.name != new.name and _is_named(old) and _is_named(new) and plain_name(old) != plain_name(new)
+
+
+def _is_named(node: Node) -> bool:
+    """A node whose description the tool did not learn has no name, or goes by its GUID as `S-0002c90200000001`."""
+    return bool(node.name.strip()) and not (node.guid and node.name[1:] == f"-{node.guid:016x}")
 
 
 def pair_by_keys(pairing: Pairing) -> None:
     for switches in (False,) if pairing.anonymous else (False, True):
         old, new = pairing.loose_old(switches), pairing.loose_new(switches)
         for keys in (*_HARDWARE_KEYS, *_NAME_KEYS):
+            if not (old and new):
+                break
             theirs = _by_unique_key(new, keys)
             for key, node in _by_unique_key(old, keys).items():
                 other = theirs.get(key)

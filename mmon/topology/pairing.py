@@ -19,8 +19,8 @@ class Pairing:
         self.pairs: dict[str, str] = {}
         self.back: dict[str, str] = {}
         self.offsets: dict[str, int] = {}
-        longest = max((len(node.id) - len(node.id.rstrip("+")) for node in (*old.nodes, *new.nodes)), default=0)
-        self._suffix = "+" * (longest + 1)
+        tails = (node.id.count("+") for node in (*old.nodes, *new.nodes) if node.id.endswith("+"))
+        self._suffix = "+" * (max(tails, default=0) + 1)
 
     def copy(self) -> "Pairing":
         twin = copy(self)
@@ -64,15 +64,19 @@ class Pairing:
 
     def holds(self, link: Link) -> bool:
         """Whether an old link is in the new fabric."""
-        far = self.now_at(link.a)
-        return far is not None and self.back.get(far.node) == link.b.node and self.drawn(far) == link.b
+        (a, p), (b, q), _ = link
+        pairs, offsets = self.pairs, self.offsets
+        if a not in pairs or b not in pairs:
+            return False
+        return self.new.peers[pairs[a]].get(p - offsets.get(a, 0)) == (pairs[b], q - offsets.get(b, 0))
 
     def held(self, link: Link) -> bool:
         """Whether a new link is in the old fabric."""
-        if link.a.node not in self.back:
+        a, b = self.back.get(link.a.node), self.back.get(link.b.node)
+        if a is None or b is None:
             return False
-        node, port = self.drawn(link.a)
-        return self.old.peers[node].get(port) == self.drawn(link.b)
+        offsets = self.offsets
+        return self.old.peers[a].get(link.a.port + offsets.get(a, 0)) == (b, link.b.port + offsets.get(b, 0))
 
 
 @dataclass(frozen=True)

@@ -6,21 +6,24 @@ with the fabric.
 
 from bisect import insort
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass
 from itertools import islice, product
 
-from mmon.model.fabric import End, LinkKey
+from mmon.model.fabric import End, Fabric, Link, LinkKey
 from mmon.topology.causes import causes_of
-from mmon.topology.identity import is_replacement, pair_by_place
+from mmon.topology.identity import is_renamed, pair_by_place
 from mmon.topology.pairing import Difference, Pairing, difference, revised
-from mmon.topology.voting import Guess, grow, guess_through, likeness, nearby, pair_islands, shape
+from mmon.topology.shapes import nearby, pair_islands, shape, skeleton_guesses
+from mmon.topology.voting import Guess, grow, guess_through, likeness
 
 _BASE_BUDGET = 40_000
 """In ports looked at. A network of a few dozen switches is searched to the end."""
 _REACHES = (1, 24)
 """How many switches round a guess are paired afresh: first only the one, then its neighbourhood."""
+_SAFE_HOSTS, _SAFE_CABLES = 2, 5
+"""A switch whose pairing leads a rival guess by more hosts or cables than this is not questioned."""
 _DETOURS = 6
 _WIDEST_CROSSBAR = 32
 
@@ -35,7 +38,7 @@ class _Reading:
     changes: int
     cables: int
     misfits: int
-    """Cables that it puts in ports which their switch does not have."""
+    """How odd the port numbers of the new cables are, which settles a tie."""
 
     @property
     def cost(self) -> tuple[int, int, int]:
@@ -48,8 +51,12 @@ def pair_anonymous(pairing: Pairing, dead: AbstractSet[str | LinkKey]) -> Pairin
     named = search.by_names()
     if named and not named.changes and not dead:
         return named.whole
-    best = search.improved(search.by_votes())
+    best = search.improved(search.or_by_skeleton(search.by_votes()))
     return (named if named and (named.changes, named.cables) <= (best.changes, best.cables) else best).whole
+
+
+def _trunks(fabric: Fabric, links: Iterable[Link]) -> int:
+    return sum(fabric.by_id[a.node].kind == fabric.by_id[b.node].kind == "switch" for a, b, _ in links)
 
 
 class _Search:
@@ -77,6 +84,25 @@ class _Search:
         grow(pairing, [node.id for node in self._old.switches])
         pair_islands(pairing)
         return self._judged(pairing, difference(pairing, self._dead))
+
+    def or_by_skeleton(self, best: _Reading) -> _Reading:
+        """Where hosts were plugged in anyhow, or have no names, their votes scramble the cables between switches."""
+        old, budget = self._old, self._budget
+        trunks = len(old.links) - len(old.hosts)
+        lost, gained = _trunks(old, best.open.lost), _trunks(self._new, best.open.gained)
+        if 8 * min(lost, gained) < max(trunks, 16):
+            return best
+        for guess in skeleton_guesses(old, self._new):
+            pairing = Pairing(old, self._new)
+            pairing.pair(*guess)
+            grow(pairing, [far for far, _ in old.peers[guess.old].values() if old.by_id[far].kind == "switch"])
+            for host, partner in self._hosts.pairs.items():
+                pairing.pair(host, partner, self._hosts.offsets.get(host, 0))
+            grow(pairing, [node.id for node in old.switches])
+            best = min(best, self._judged(pairing, difference(pairing, self._dead)), key=lambda each: each.cost)
+            if (budget := budget - 2 * len(old.links)) < 0:
+                break
+        return best
 
     def improved(self, best: _Reading) -> _Reading:
         """Takes any step that helps. Where none does, it looks one step beyond those that do least harm."""
@@ -114,7 +140,7 @@ class _Search:
             yield self._trying(reading, guess, _REACHES[1]), True
 
     def _outvoted(self, reading: _Reading) -> list[Guess]:
-        """The guesses that a cable voted for in vain, but for those that would unseat a switch from its hosts."""
+        """The guesses that a cable voted for in vain, unless they have no chance."""
         pairing = reading.switches
         votes = Counter(
             guess
@@ -126,7 +152,7 @@ class _Search:
         for guess, count in votes.items():
             rivals = (guess.old, pairing.back.get(guess.new, guess.old))
             hosts, cables = max(self._support(pairing, switch) for switch in rivals)
-            if hosts <= count + 2:
+            if hosts <= count + _SAFE_HOSTS and cables <= count + _SAFE_CABLES:
                 margins[guess] = (cables - count, -likeness(pairing, guess))
         return sorted(margins, key=margins.__getitem__)
 
@@ -193,11 +219,15 @@ class _Search:
             pair_by_place(whole, old, new)
             placed = [node for node in old if node.id in whole.pairs]
             rest = revised(left, whole, [node.id for node in placed], (), self._dead)
-            replaced = sum(is_replacement(node, self._new.by_id[whole.pairs[node.id]]) for node in placed)
+            # A new board under the old name is one change in any reading.
+            replaced = sum(is_renamed(node, self._new.by_id[whole.pairs[node.id]]) for node in placed)
         self._budget -= len(left) + len(old) + len(switches.pairs) // 50 + 1
-        misfits = sum(self._is_misfit(whole, end) for link in rest.gained for end in link.key)
+        misfits = sum(self._misfit(whole, end) for link in rest.gained for end in link.key)
         return _Reading(switches, left, whole, len(causes_of(whole, rest)) + replaced, len(rest) + replaced, misfits)
 
-    def _is_misfit(self, pairing: Pairing, end: End) -> bool:
+    def _misfit(self, pairing: Pairing, end: End) -> int:
+        """A shifted port is a little odd, and one shifted off its switch the more so the further off it is."""
         node, port = pairing.drawn(end)
-        return port != end.port and not 0 <= port < (self._old.by_id[node].port_count or _WIDEST_CROSSBAR)
+        if port == end.port:
+            return 0
+        return 1 + max(0, -port, port + 1 - (self._old.by_id[node].port_count or _WIDEST_CROSSBAR))

@@ -2,15 +2,12 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable
 from collections.abc import Set as AbstractSet
-from itertools import islice
 from typing import NamedTuple
 
-from mmon.model.fabric import End, Fabric
+from mmon.model.fabric import End
 from mmon.topology.pairing import Pairing
-
-_LOOKALIKES_TRIED = 64
 
 
 class Guess(NamedTuple):
@@ -85,72 +82,3 @@ def _look_ahead(pairing: Pairing, guess: Guess, seeds: AbstractSet[Guess]) -> tu
             fits += 1
             support += (was.node, now.node, was.port - now.port) in seeds
     return support, len(old.peers[guess.old]) + len(theirs) - 2 * fits
-
-
-def pair_islands(pairing: Pairing) -> None:
-    """Pairs the unchanged groups of switches that no known host is cabled to."""
-    old, new = pairing.old, pairing.new
-    lookalikes: dict[Hashable, dict[str, None]] = {}
-    namesakes = {}
-    for node in pairing.loose_new(switches=True):
-        lookalikes.setdefault(shape(new, node.id), {})[node.id] = None
-        namesakes[node.name] = node.id
-    if not lookalikes:
-        return
-    shapes = {node.id: shape(old, node.id) for node in pairing.loose_old(switches=True)}
-    tried: set[str] = set()
-    for switch in sorted(shapes, key=lambda switch: len(lookalikes.get(shapes[switch], ()))):
-        others = lookalikes.get(shapes[switch])
-        if switch in tried or not others:
-            continue
-        tried.update(nearby(old, switch, shapes.keys()))
-        namesake = namesakes.get(old.by_id[switch].name, "")
-        for other in [namesake] * (namesake in others) + list(islice(others, _LOOKALIKES_TRIED)):
-            offset = min(old.peers[switch], default=0) - min(new.peers[other], default=0)
-            if island := _same_island(pairing, Guess(switch, other, offset)):
-                for guess in island:
-                    pairing.pair(*guess)
-                    del lookalikes[shapes[guess.old]][guess.new]
-                break
-
-
-def shape(fabric: Fabric, switch: str) -> Hashable:
-    """What a mapper can see of a switch: the gaps between its cabled ports, and the hosts on them."""
-    peers = fabric.peers[switch]
-    lowest = min(peers, default=0)
-    far = ((port - lowest, fabric.by_id[end.node]) for port, end in peers.items())
-    return frozenset((port, None if node.kind == "switch" else node.name) for port, node in far)
-
-
-def nearby(fabric: Fabric, switch: str, among: AbstractSet[str] | None = None) -> Iterator[str]:
-    """The switches that can be reached from this one, nearest first."""
-    seen, queue = {switch}, [switch]
-    for node in queue:
-        yield node
-        for far, _ in fabric.peers[node].values():
-            if far not in seen and fabric.by_id[far].kind == "switch" and (among is None or far in among):
-                seen.add(far)
-                queue.append(far)
-
-
-def _same_island(pairing: Pairing, first: Guess) -> list[Guess]:
-    """All that follows from one guess, or nothing if any cable contradicts it."""
-    old, new = pairing.old, pairing.new
-    island, by_old, taken = [first], {first.old: first}, {first.new}
-    for guess in island:
-        if guess.old in pairing.pairs or guess.new in pairing.back or shape(old, guess.old) != shape(new, guess.new):
-            return []
-        for port, was in old.peers[guess.old].items():
-            now = new.peers[guess.new].get(port - guess.offset)
-            if now is None:
-                return []
-            if old.by_id[was.node].kind != "switch":
-                continue
-            implied = Guess(was.node, now.node, was.port - now.port)
-            if was.node not in by_old and now.node not in taken:
-                by_old[was.node] = implied
-                taken.add(now.node)
-                island.append(implied)
-            elif by_old.get(was.node) != implied:
-                return []
-    return island

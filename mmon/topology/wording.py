@@ -73,14 +73,24 @@ class Wording:
 
     def _switch(self, cause: Cause) -> str:
         chief, links = cause.nodes[0], cause.lost or cause.gained
-        outside = [far for _, far in self._leaving(cause)]
+        stranded = self._stranded(cause)
+        outside = [far for _, far in self._leaving(cause) if far.node not in stranded]
         to_switches = [end for end in outside if self._node(end.node).kind == "switch"] or outside
         text = f"switch {self._title(chief)} is {self._state(cause, chief)}"
         if len(outside) == 1 and cause.lost:
             text += f", or its one cable to the rest is out at {self._end(outside[0])}"
         elif to_switches:
-            text += f", {'from' if cause.lost else 'on'} {_listed(map(self._end, to_switches), _PORTS_LISTED)}"
-        return text + self._along(cause.nodes[1:], links)
+            text += f" {'from' if cause.lost else 'on'} {_listed(map(self._end, to_switches), _PORTS_LISTED)}"
+        return text + self._along([*cause.nodes[1:], *stranded], links)
+
+    def _stranded(self, cause: Cause) -> list[str]:
+        """The hosts of a switch that went or came, which the other map lists without any cable."""
+        pairing = self._pairing
+        nodes = dict.fromkeys(far.node for _, far in self._leaving(cause) if self._node(far.node).kind != "switch")
+        cables = {
+            node: pairing.new.peers[pairing.pairs[node]] if cause.lost else pairing.old.peers[node] for node in nodes
+        }
+        return [node for node in nodes if not cables[node]]
 
     def _along(self, nodes: Sequence[str], links: Sequence[Link]) -> str:
         parts = [counted(len(links), "cable")] if links else []
@@ -182,7 +192,9 @@ class Wording:
 
     def _names(self, cause: Cause) -> tuple[str, ...]:
         nodes = list(cause.nodes)
-        if cause.kind in ("link-missing", "link-added") and nodes:
+        if cause.kind in ("switch-missing", "switch-added"):
+            nodes += self._stranded(cause)
+        elif cause.kind in ("link-missing", "link-added") and nodes:
             nodes.insert(0, self._leaving(cause)[0][1].node)
         elif cause.kind.startswith("link") or (cause.kind == "cables-swapped" and len(nodes) < 2):
             nodes += [end.node for link in (*cause.lost, *cause.gained) for end in self._ends(link, cause)]

@@ -36,10 +36,13 @@ from PySide6.QtWidgets import (
 
 from mmon.files.escaping import printable
 from mmon.gui import look
+from mmon.gui.plain import tooltip
 
 _Index = QModelIndex | QPersistentModelIndex
 _Strokes = tuple[tuple[tuple[float, float], ...], ...]
 _PAD, _SIGN, _GAP = 6, 18, 12
+_LONG_LINE = 200
+"""A row of more characters may be taller than the list, so it is a tooltip too."""
 _WIDE = 620
 """From this width on, the heading stands beside the text rather than above it."""
 
@@ -95,8 +98,10 @@ class _Entries(QAbstractListModel):
         return 0 if parent.isValid() else len(self.entries)
 
     def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        told = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
-        return self.entries[index.row()].line if told else None
+        line = self.entries[index.row()].line
+        if role == Qt.ItemDataRole.ToolTipRole and len(line) > _LONG_LINE:
+            return tooltip(line)
+        return line if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole) else None
 
 
 class ChangeList(QTableView):
@@ -165,11 +170,14 @@ class ChangeList(QTableView):
             self._fit_rows()
 
     def _fit_rows(self) -> None:
-        row, room = max(self.verticalScrollBar().value(), 0), self.viewport().height()
-        while row < len(self.entries) and room > 0:
-            room -= (height := self._rows.height_of(self.entries[row]))
-            self.setRowHeight(row, height)
-            row += 1
+        """A page each way from the top row, and the last page, which decides how far the list can scroll."""
+        top, count = self.verticalScrollBar().value(), len(self.entries)
+        for rows in (range(top, count), range(min(top, count))[::-1], range(count)[::-1]):
+            room = self.viewport().height()
+            for row in rows:
+                self.setRowHeight(row, height := self._rows.height_of(self.entries[row]))
+                if (room := room - height) < -height:
+                    break
 
     def _choose(self, index: QModelIndex) -> None:
         if index.isValid():

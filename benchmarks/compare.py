@@ -1,0 +1,50 @@
+"""How the time to compare two maps grows with the number of hosts."""
+
+import gc
+import random
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from benchmarks.figure import Figure
+from mmon.model.fabric import Fabric
+from mmon.topology.compare import compare
+from mmon.topology.generate import clos, fat_tree
+from tests.topology.faults import Saboteur, disguised, is_exact
+
+_FAULTS = ("lose_switch", "pull_trunk", "swap_hosts", "swap_trunks", "move_trunk", "lose_host")
+_RUNS = 5
+_MOST_FOR_TEN_TIMES = 20
+
+
+def _seconds(old: Fabric) -> float:
+    """The least processor time for a compare that finds exactly the planted faults."""
+    chance = random.Random(1)
+    saboteur = Saboteur(old, chance)
+    for fault in _FAULTS:
+        saboteur.plant(fault)
+    new = disguised(saboteur.fabric, chance)
+    times = []
+    for _ in range(_RUNS):
+        # A fabric keeps its indexes, and building them is part of the work.
+        fresh = replace(old), replace(new)
+        gc.collect()
+        start = time.process_time()
+        changes = compare(*fresh).changes
+        times.append(time.process_time() - start)
+        if not is_exact(changes, saboteur.planted):
+            raise AssertionError(f"planted {saboteur.planted}, found {changes}")
+    return min(times)
+
+
+def _growth(what: str, network: Callable[[int], Fabric], hosts: int) -> Figure:
+    small, large = _seconds(network(hosts // 10)), _seconds(network(hosts))
+    return Figure(
+        f"compare, {what} of {hosts:,} hosts", large, "s", _MOST_FOR_TEN_TIMES, small, f"{hosts // 10:,} hosts"
+    )
+
+
+def run() -> Iterator[Figure]:
+    yield _growth("Myrinet", clos, 1024)
+    yield _growth("Myrinet", clos, 8192)
+    yield _growth("InfiniBand", fat_tree, 11664)
