@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QUrl
@@ -28,7 +28,7 @@ class Page:
 
 def manual_pages(root: Path) -> list[Page]:
     """The README, then the pages under docs/ in the order in which it links to them."""
-    readme = _page(root / "README.md")
+    readme = replace(_page(root / "README.md"), title="Overview")
     order = [root / "docs" / name for name in _LINKED_PAGE.findall(readme.markdown)]
     paths = sorted((root / "docs").rglob("*.md"), key=lambda path: ((*order, path).index(path), path))
     return [readme, *map(_page, paths)]

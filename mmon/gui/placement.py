@@ -1,13 +1,15 @@
 """Sizes and places a window as X resources ask."""
 
 from PySide6.QtCore import QEvent, QObject, QSize
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QDockWidget, QWidget
 
 from mmon.xresources.settings import Settings
 from mmon.xresources.table import RESOURCES
 from mmon.xresources.values import Geometry, Offset
 
 _USUAL = QSize(1200, 720)
+# Panels that were squeezed take a share of each enlargement, so one may not be enough.
+_TRIES = 6
 # The names that widgets carry here, where the original's resources have another.
 _ALIASES = {"Net": "XmScrolledWindow", "top": "debugDialog.pane.top"}
 
@@ -41,17 +43,33 @@ def _start(offset: Offset, room: int) -> int:
 
 
 class _MapFitter(QObject):
-    """Waits until the window shows a map, then resizes it once so that the map has its size. 0 leaves a side alone."""
+    """Resizes the window so that the map has its size, as the map and panels come and go. 0 leaves a side alone.
+
+    It gives up for good once the user or the window manager has had other ideas.
+    """
 
     def __init__(self, window: QWidget, size: QSize) -> None:
         super().__init__(window)
         self._size = size
+        self._docks_seen = -1
+        self._tries_left = 0
 
     def eventFilter(self, window: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.UpdateRequest and isinstance(window, QWidget):
             view = window.findChild(QWidget, "Net")
             if view and view.isVisible():
-                window.removeEventFilter(self)
-                size = QSize(self._size.width() or view.width(), self._size.height() or view.height())
-                window.resize(window.size() + size - view.size())
+                self._fit(window, view)
         return False
+
+    def _fit(self, window: QWidget, view: QWidget) -> None:
+        docks = sum(dock.isVisible() for dock in window.findChildren(QDockWidget))
+        if docks != self._docks_seen:
+            self._docks_seen, self._tries_left = docks, _TRIES
+        lack = QSize(self._size.width() or view.width(), self._size.height() or view.height()) - view.size()
+        if lack.isNull():
+            self._tries_left = 0
+        elif self._tries_left:
+            self._tries_left -= 1
+            window.resize(window.size() + lack)
+        else:
+            window.removeEventFilter(self)

@@ -39,7 +39,7 @@ def click(qtbot, view, words):
 
 
 def test_pages_are_listed_in_the_readmes_order_and_then_by_name(manual):
-    assert [manual.contents.item(row).text() for row in range(3)] == ["Start", "Zebras", "Ants"]
+    assert [manual.contents.item(row).text() for row in range(3)] == ["Overview", "Zebras", "Ants"]
 
 
 def test_a_link_opens_its_heading_and_back_and_forward_keep_the_place(manual, qtbot):
@@ -50,7 +50,7 @@ def test_a_link_opens_its_heading_and_back_and_forward_keep_the_place(manual, qt
     assert 0 <= manual.view.cursorRect().top() < 60
     position = manual.view.verticalScrollBar().value()
     manual.back.trigger()
-    assert manual.page.title == "Start"
+    assert manual.page.title == "Overview"
     manual.forward.trigger()
     assert (manual.page.title, manual.view.verticalScrollBar().value()) == ("Zebras", position)
     assert not manual.forward.isEnabled()
@@ -58,7 +58,7 @@ def test_a_link_opens_its_heading_and_back_and_forward_keep_the_place(manual, qt
 
 def test_a_link_out_of_the_manual_says_so(manual, qtbot):
     click(qtbot, manual.view, "code")
-    assert manual.page.title == "Start"
+    assert manual.page.title == "Overview"
     assert "mmon/main.py is not in the manual" in manual.statusBar().currentMessage()
 
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
+    QDockWidget,
     QLabel,
     QLineEdit,
     QMainWindow,
@@ -200,7 +201,8 @@ def test_the_window_is_fitted_round_the_maps_size_when_the_map_arrives(dress, sh
     look.place_main_window(window)
     shown(window).setCentralWidget(view := QLabel("map", objectName="Net"))
     qtbot.waitUntil(lambda: view.size() == QSize(460, 330))
-    assert window.height() > 330
+    window.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, QDockWidget("Panel", minimumWidth=200))
+    qtbot.waitUntil(lambda: window.width() > 660 and view.size() == QSize(460, 330))
 
 
 def test_the_about_box_takes_the_original_files_size_fonts_and_colour(dress, shown, shared):
