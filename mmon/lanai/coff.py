@@ -135,9 +135,9 @@ class _Reader:
             following = offset + size * (1 + entry.auxiliaries)
             if following > end or not _DEBUG <= entry.section <= sections:
                 raise self._error("this symbol is garbled", offset)
-            names_a_file = entry.storage == _FILE_NAME and entry.auxiliaries
+            names_a_file = entry.storage == _FILE_NAME and entry.auxiliaries > 0
             field = self._data[offset + size : offset + 2 * size] if names_a_file else entry.name
-            symbol = Symbol(self._name(field, strings, offset), entry.value)
+            symbol = Symbol(self._name(field, strings, offset, names_a_file), entry.value)
             symbols.append(symbol)
             if entry.section in (_ABSOLUTE, _DEBUG):
                 constants.add(symbol)
@@ -152,7 +152,7 @@ class _Reader:
         self._require(offset, length, "the string table")
         return self._data[offset : offset + length]
 
-    def _name(self, field: bytes, strings: bytes, offset: int) -> str:
+    def _name(self, field: bytes, strings: bytes, offset: int, names_a_file: bool) -> str:
         if any(field[:4]) or not any(field[:8]):
             raw = field.partition(b"\0")[0]
         else:
@@ -162,6 +162,6 @@ class _Reader:
                 raise self._error("this symbol's name is not in the string table, which is cut or garbled", offset)
             raw = strings[start:end]
         name = raw.decode(errors="backslashreplace")
-        if not name.isprintable():
+        if not name.isprintable() or not (raw.isascii() or names_a_file):
             raise self._error("this symbol's name is garbled", offset)
         return name

@@ -26,6 +26,11 @@ def read_dat(input: Input) -> Program:
     return _Reader(input).read()
 
 
+def _is_name(text: str) -> bool:
+    """Only a source file's name can hold a blank, or anything but ASCII."""
+    return text.isprintable() and ((text.isascii() and " " not in text) or "." in text[1:])
+
+
 class _Reader:
     def __init__(self, input: Input) -> None:
         self._input = input
@@ -66,6 +71,8 @@ class _Reader:
             raise self._error(f'expected a line that starts with @E, @T, @D, @B or @S, but found "{line[:40]}"')
         if len(words) != len(_ARGUMENTS[mark].split()) or not all(map(_NUMBER.fullmatch, words)):
             raise self._error(f'expected "{mark} {_ARGUMENTS[mark]}" in hexadecimal, but found "{line[:40]}"')
+        if mark == "@S" and words[0] in ("0", "00", "000"):
+            raise self._error("the file stops short, in the middle of the count of symbols")
         return mark, [int(word, 16) for word in words]
 
     def _section(self, kind: SectionKind, address: int, length: int, others: list[Section]) -> Section:
@@ -97,7 +104,7 @@ class _Reader:
             if line is None:
                 raise self._error(f"the file stops short: {promise}, but only {done:,} follow")
             found = _SYMBOL.fullmatch(line)
-            if not found or not found[2].replace("\t", " ").isprintable():
+            if not found or not _is_name(found[2]):
                 raise self._error(f'expected a hexadecimal address and a name, but found "{line[:40]}"')
             symbols.append(Symbol(found[2], 2 * int(found[1], 16) & 0xFFFFFFFF))
         return tuple(symbols)

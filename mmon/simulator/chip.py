@@ -8,7 +8,7 @@ from mmon.lanai.board import Eeprom
 from mmon.lanai.program import Program
 
 _BUFFER = 8192
-_TIMER_TICKS = 20_000
+_TIMER_TICKS = 20_011
 _ISR_BITS = {
     "running": ("TIME_INT",),
     "linked": ("BYTE_RDY", "HALF_RDY", "WORD_RDY", "RECV_INT", "TAIL_INT", "SEND_INT"),
