@@ -3,7 +3,7 @@
 import numpy as np
 
 from mmon.drawing.chart import Course
-from mmon.drawing.courses import courses, segments
+from mmon.drawing.courses import courses, segments, shared_lanes
 from mmon.drawing.inks import mix
 from mmon.drawing.scene import Boxes, Indices, Lines, Mask
 from mmon.drawing.sheet import Sheet, heat_steps
@@ -13,7 +13,9 @@ _BAND_SCALE = 0.26
 _FEW = 150
 _MOST_INK = 700_000
 """Pixels of line in one picture. More would take longer than a frame, and show nothing but grey."""
-_MOST_HOT = 120
+_MOST_HOT = 16
+_SWING = 150
+"""How far a cable may stray from the box round its ends."""
 
 
 def draw_lines(
@@ -25,19 +27,18 @@ def draw_lines(
 
 
 def links_in_view(sheet: Sheet, links: Indices) -> Indices:
-    camera, points = sheet.camera, sheet.stage.points
-    a, b = sheet.chart.ends[links, 0], sheet.chart.ends[links, 1]
-    shown = np.ones(len(links), dtype=bool)
-    for axis, middle, size in ((0, camera.x, camera.width), (1, camera.y, camera.height)):
-        along = points[:, axis] - middle
-        reach = size / 2 / camera.scale + 300
-        shown &= (np.maximum(along[a], along[b]) > -reach) & (np.minimum(along[a], along[b]) < reach)
-    return links[shown]
+    if len(links) <= _FEW:
+        return links
+    camera = sheet.camera
+    (x1, y1), (x2, y2) = camera.to_map(0, 0), camera.to_map(camera.width, camera.height)
+    left, top, right, bottom = sheet.stage.spans
+    shown = (right > x1 - _SWING) & (left < x2 + _SWING) & (bottom > y1 - _SWING) & (top < y2 + _SWING)
+    return links[shown[links]]
 
 
 def draw_cables(sheet: Sheet, wanted: Mask) -> Indices:
     """Draws what the level of detail allows of the wanted links, and returns those that got a line."""
-    chart, stage, heat = sheet.chart, sheet.stage, sheet.accents.heat
+    chart, stage = sheet.chart, sheet.stage
     hidden = chart.bundled | chart.banded if sheet.camera.scale < _BAND_SCALE else chart.bundled
     if sheet.folded:
         hidden = hidden | (chart.courses == Course.RACK)
@@ -48,14 +49,22 @@ def draw_cables(sheet: Sheet, wanted: Mask) -> Indices:
     links = links_in_view(sheet, np.flatnonzero(wanted & ~hidden))
     _draw_crowd(sheet, links[chart.to_host[links]], thin=False)
     _draw_crowd(sheet, links[~chart.to_host[links]], thin=True)
-    if heat:
-        hot = np.flatnonzero(wanted & ~chart.to_host & (heat.links >= (0.5 if len(links) < len(wanted) else 2)))
-        hot = hot[np.argsort(-heat.links[hot], kind="stable")[:_MOST_HOT]]
-        _draw_heat(sheet, hot, 1.0 if len(hot) > _MOST_HOT // 2 else 1.8, 1.0)
     return links
 
 
+def draw_hottest(sheet: Sheet, wanted: Mask, drawn: Indices) -> None:
+    """The hottest cables between switches stand out even from a bundle."""
+    if heat := sheet.accents.heat:
+        warm = wanted & ~sheet.chart.to_host & (heat.links >= 1 / len(sheet.theme.heat))
+        if len(drawn) <= _FEW:
+            warm[drawn] = False
+        hot = np.flatnonzero(warm)
+        _draw_heat(sheet, hot[np.argsort(-heat.links[hot], kind="stable")[:_MOST_HOT]], 1.2, 1.0)
+
+
 def _draw_crowd(sheet: Sheet, links: Indices, thin: bool) -> None:
+    if not len(links):
+        return
     chart, camera, theme = sheet.chart, sheet.camera, sheet.theme
     a, b = chart.ends[links].T
     lengths = np.abs(sheet.stage.points[a] - sheet.stage.points[b]).max(axis=1) * camera.scale
@@ -64,8 +73,8 @@ def _draw_crowd(sheet: Sheet, links: Indices, thin: bool) -> None:
         # An even share of them gives the same grey.
         links = links[np.arange(len(links)) * 0.618034 % 1 < _MOST_INK / ink.sum()]
     few = len(links) <= _FEW and ink.sum() < 40_000
-    width = theme.live_link_width * (1.25 if camera.scale > 0.75 else 1.0) if few else 0.0
-    opacity = 1.0
+    width = theme.live_link_width * (1.25 if chart.layout.roomy and camera.scale > 0.75 else 1.0) if few else 0.0
+    opacity = 0.55 if sheet.folded and not thin else 1.0
     if thin and not few:
         density = min(ink.sum(), _MOST_INK) / (camera.width * camera.height)
         crowding = chart.switch_links / max(1, int(chart.is_switch.sum()))
@@ -75,7 +84,9 @@ def _draw_crowd(sheet: Sheet, links: Indices, thin: bool) -> None:
         draw_lines(sheet, links[unknown], theme.live_link, 0.0, opacity=0.5 * opacity)
         _draw_heat(sheet, links[~unknown], 1.6 * width, min(1.0, 1.5 * opacity))
     else:
-        draw_lines(sheet, links, theme.live_link, width, opacity=opacity)
+        points = courses(sheet, links) if thin else shared_lanes(sheet, links)
+        rows, owners = segments(camera, points, links, width)
+        sheet.scene.append(Lines(rows, theme.live_link, width, (), opacity, owners))
 
 
 def _draw_heat(sheet: Sheet, links: Indices, width: float, opacity: float) -> None:
@@ -85,7 +96,9 @@ def _draw_heat(sheet: Sheet, links: Indices, width: float, opacity: float) -> No
         steps = heat_steps(sheet.accents.heat.links[owners], len(scale))
         for step, colour in enumerate(scale):
             wider = width * (1 + step / len(scale)) if width > 1 else width
-            sheet.scene.append(Lines(rows[steps == step], colour, wider, (), opacity, owners[steps == step]))
+            # The coolest colours are near the paper's, which suits a cell but would hide a line.
+            ink = mix(colour, sheet.theme.live_link, max(0.0, 0.4 - 0.25 * step))
+            sheet.scene.append(Lines(rows[steps == step], ink, wider, (), opacity, owners[steps == step]))
 
 
 def draw_bundles(sheet: Sheet) -> None:

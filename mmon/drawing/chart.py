@@ -14,11 +14,12 @@ from mmon.files.escaping import printable
 from mmon.model.fabric import Fabric, Kind, Link, LinkKey, Node
 from mmon.model.overlay import Mark, Overlay
 from mmon.topology.layout.placing import lay_out
-from mmon.topology.layout.plan import Layout
+from mmon.topology.layout.plan import BODY_HEIGHT, Layout
 
 KINDS: tuple[Kind, ...] = ("switch", "host", "router", "aggregator")
 _MANAGED_NAME = re.compile(r"MF0;([^:]+):[^/]*(/.*)")
 _LONGEST_CAPTION = 200
+_MOST_BLOCKING_TESTS = 1_000_000
 
 
 class Course(IntEnum):
@@ -61,6 +62,8 @@ class Chart:
     """Each link's place among those between the same two nodes, counted from the middle one."""
     bundled: Mask
     """Links that a pod's trunk stands for."""
+    bowed: Mask
+    """Links that would run through another switch if they were straight, and seem to end there."""
 
     @cached_property
     def is_switch(self) -> Mask:
@@ -83,11 +86,8 @@ class Chart:
         return np.asarray((a == b) & has_band[a] & ~self.to_host & (self.courses == Course.TIERS))
 
     @cached_property
-    def usual_cable(self) -> float:
-        """The length of a cable between switches that are next to each other on a grid."""
-        a, b = self.ends[(self.courses == Course.DIRECT) & ~self.to_host].T
-        lengths = np.sort(np.hypot(*(self.points[a] - self.points[b]).T))
-        return float(lengths[len(lengths) // 4]) if len(lengths) else 0.0
+    def has_racks(self) -> bool:
+        return bool((self.courses == Course.RACK).any())
 
     @cached_property
     def own(self) -> int:
@@ -184,6 +184,7 @@ def chart_of(overlay: Overlay, earlier: Chart | None = None, show_aggregators: b
         courses=courses,
         slides=_slides(points, widths * (kinds == 0), ends, courses == Course.TIERS),
         shifts=rank - (size - 1) / 2,
+        bowed=_blocked(points, ends, (courses == Course.DIRECT) & (kinds[b] == 0), points[kinds == 0]),
         bundled=(kinds[b] == 0) & ((has_trunk[a] & in_core[b]) | (has_trunk[b] & in_core[a])),
     )
 
@@ -195,6 +196,20 @@ def _without_aggregators(fabric: Fabric) -> Fabric:
     nodes = tuple(node for node in fabric.nodes if node.id not in hidden)
     links = tuple(link for link in fabric.links if link.a.node not in hidden and link.b.node not in hidden)
     return replace(fabric, nodes=nodes, links=links)
+
+
+def _blocked(points: Floats, ends: Indices, chosen: Mask, switches: Floats) -> Mask:
+    start = points[ends[chosen, 0]]
+    way = points[ends[chosen, 1]] - start
+    length = np.maximum(np.hypot(way[:, :1], way[:, 1:]), 1.0)
+    blocked = np.zeros(len(ends), dtype=bool)
+    if len(start) * len(switches) > _MOST_BLOCKING_TESTS:
+        blocked[chosen] = length[:, 0] > 1.9 * length.min()
+        return blocked
+    x, y = switches[:, 0] - start[:, :1], switches[:, 1] - start[:, 1:]
+    along, aside = (x * way[:, :1] + y * way[:, 1:]) / length, (x * way[:, 1:] - y * way[:, :1]) / length
+    blocked[chosen] = ((along > 1) & (along < length - 1) & (np.abs(aside) < BODY_HEIGHT)).any(axis=1)
+    return blocked
 
 
 def _ranks(groups: Indices, order_by: Floats | Indices) -> tuple[Indices, Indices]:

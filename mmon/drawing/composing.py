@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mmon.drawing.cables import draw_bundles, draw_cables
+from mmon.drawing.cables import draw_bundles, draw_cables, draw_hottest
 from mmon.drawing.frames import draw_frames
 from mmon.drawing.highlights import draw_badges, draw_focus, draw_machines, draw_marked_links, draw_route
 from mmon.drawing.legend import draw_legend, legend_box
@@ -23,6 +23,7 @@ def draw_ground(sheet: Sheet, lifted: Mask | None = None) -> None:
     draw_frames(sheet)
     draw_bundles(sheet)
     if lifted is None:
+        draw_machines(sheet)
         _draw_network(sheet, np.ones(len(sheet.chart.nodes), dtype=bool), np.ones(len(sheet.chart.links), dtype=bool))
     else:
         _draw_network(sheet, ~lifted, ~_touching(sheet, lifted))
@@ -31,13 +32,14 @@ def draw_ground(sheet: Sheet, lifted: Mask | None = None) -> None:
 def over(ground: Sheet, stage: Stage, accents: Accents) -> Sheet:
     """A clear sheet to lay over a drawn one, which knows where that one's labels are."""
     space = Space(ground.space.taken)
-    return replace(ground, stage=stage, accents=accents, space=space, named=set(ground.named), scene=[])
+    return replace(
+        ground, stage=stage, accents=accents, space=space, named=list(ground.named), called_out=set(), scene=[]
+    )
 
 
 def draw_top(sheet: Sheet, lifted: Mask | None = None) -> None:
     if lifted is not None:
         _draw_network(sheet, lifted, _touching(sheet, lifted))
-    draw_machines(sheet)
     draw_own_from_afar(sheet)
     draw_marked_links(sheet)
     draw_route(sheet)
@@ -62,6 +64,7 @@ def _draw_network(sheet: Sheet, nodes: Mask, links: Mask) -> None:
     drawn = draw_cables(sheet, links)
     painted = paints(sheet, sheet.in_view(np.flatnonzero(nodes)))
     draw_nodes(sheet, painted)
+    draw_hottest(sheet, links, drawn)
     draw_names(sheet, painted)
     if sheet.camera.scale >= PORT_SCALE:
         # The cables of a big tree leave a switch too close together for a number each until much later.

@@ -6,10 +6,11 @@ from mmon.drawing.camera import Camera
 from mmon.drawing.chart import Course
 from mmon.drawing.scene import Floats, Indices
 from mmon.drawing.sheet import Sheet
-from mmon.topology.layout.plan import BODY_HEIGHT, SLOT_HEIGHT, SLOT_WIDTH
+from mmon.topology.layout.plan import BODY_HEIGHT, CELL_GAP, SLOT_HEIGHT
 
 _PARALLEL_GAP = 9.0
-_MOST_ROUNDED = 400
+_CORNER = 9.0
+_MOST_ROUNDED = 300
 _ALONG = np.linspace(0, 1, 5)[:, None]
 
 
@@ -26,6 +27,20 @@ def courses(sheet: Sheet, links: Indices) -> Floats:
             halves = (stage.half_sizes(nodes[chosen], sheet.folded) for nodes in (a, b))
             points[chosen] = trace(sheet, links[chosen], start[chosen], end[chosen], *halves)
     return sheet.camera.to_screen(points)
+
+
+def shared_lanes(sheet: Sheet, links: Indices) -> Floats:
+    """Like `courses`, but where a rack's cables share a lane, each starts at the host before, so none is drawn twice."""
+    chart, points = sheet.chart, courses(sheet, links)
+    switch, host = chart.ends[links].T
+    racked = np.flatnonzero((chart.courses[links] == Course.RACK) & ~sheet.stage.placed[host])
+    lane, reach = points[racked, 2, 0].round(2), np.abs(points[racked, 3, 1] - points[racked, 2, 1])
+    order = np.lexsort((reach, lane, switch[racked]))
+    follows = (np.diff(switch[racked][order]) == 0) & (np.diff(lane[order]) == 0)
+    before, after = racked[order[:-1][follows]], racked[order[1:][follows]]
+    back = np.sign(points[before, 2] - points[before, 3]) * (0, 2 * _CORNER * sheet.camera.scale)
+    points[after, :3] = (points[before, 3] + back)[:, None]
+    return points
 
 
 def _joined(xs: list[Floats], ys: list[Floats]) -> Floats:
@@ -49,9 +64,8 @@ def _direct(sheet: Sheet, links: Indices, start: Floats, end: Floats, half_a: Fl
         return np.asarray(aside + way * np.minimum(reach.min(axis=1, keepdims=True), length / 2))
 
     points = _straight(start + edge(half_a, along), end + edge(half_b, -along))
-    # On a grid, a cable to a far switch would run through the ones between, and seem to end at each.
-    bowed = ~chart.to_host[links] & (length[:, 0] > 1.6 * chart.usual_cable)
-    points[bowed] += (across * np.minimum(0.4 * length, 1.2 * chart.usual_cable))[bowed, None] * (_ALONG - _ALONG**2)
+    bow = np.minimum(0.36 * length, 2.2 * np.sqrt(length * SLOT_HEIGHT)) * chart.bowed[links, None]
+    points += (across * bow)[:, None] * (_ALONG - _ALONG**2)
     return points
 
 
@@ -60,10 +74,10 @@ def _rack(sheet: Sheet, links: Indices, start: Floats, end: Floats, half_a: Floa
     lane = start[:, 0] + chart.lanes[chart.ends[links, 1]]
     side, down = np.sign(lane - end[:, 0]), np.sign(end[:, 1] - start[:, 1])
     if sheet.folded:
-        lane = end[:, 0] + side * SLOT_WIDTH / 2
+        lane = end[:, 0] + side * (half_b[:, 0] + CELL_GAP / 2)
     lane = lane + chart.shifts[links] * 2.2
     leaves = np.clip(lane, start[:, 0] - half_a[:, 0] + 2, start[:, 0] + half_a[:, 0] - 2)
-    bus = start[:, 1] + down * (half_a[:, 1] + 12)
+    bus = start[:, 1] + down * 37
     level = end[:, 1] - (0 if sheet.folded else 4) + chart.shifts[links] * _PARALLEL_GAP * side * -down
     xs = [leaves, leaves, lane, lane, end[:, 0] + side * half_b[:, 0]]
     return _joined(xs, [start[:, 1] + down * half_a[:, 1], bus, bus, level, level])
@@ -95,13 +109,15 @@ _TRACERS = {Course.DIRECT: _direct, Course.RACK: _rack, Course.TIERS: _tiers, Co
 
 def segments(camera: Camera, points: Floats, links: Indices, width: float) -> tuple[Floats, Indices]:
     """The courses as the segments that are in view, with the link of each."""
+    if not len(links):
+        return np.empty((0, 4)), links
     straight = np.abs(points[:, 0] + points[:, 4] - 2 * points[:, 2]).sum(axis=1) < 0.01
     # Level and upright runs go on the pixel grid, where smoothing does not blur them.
     half = max(1, round(width * camera.ratio)) % 2 / 2 / camera.ratio
     square = (np.abs(points[:, 0] - points[:, 1]) < 1e-6).any(axis=1)
     points = np.where(square[:, None, None], camera.snapped(points - half) + half, points)
     bent = points[~straight]
-    if len(bent) <= _MOST_ROUNDED and camera.scale > 0.15:
+    if 0 < len(bent) <= _MOST_ROUNDED and camera.scale > 0.15:
         bent = _rounded(bent, camera.scale)
     rows = np.concatenate([points[straight, ::4].reshape(-1, 4), np.dstack([bent[:, :-1], bent[:, 1:]]).reshape(-1, 4)])
     owners = np.concatenate([links[straight], np.repeat(links[~straight], bent.shape[1] - 1)])
@@ -117,7 +133,7 @@ def _rounded(points: Floats, scale: float) -> Floats:
     back, ahead = points[:, :3] - corner, points[:, 2:] - corner
     lengths = [np.maximum(np.hypot(leg[..., :1], leg[..., 1:]), 1e-9) for leg in (back, ahead)]
     square = np.abs((back * ahead).sum(axis=2, keepdims=True)) < 1e-6
-    reach = np.minimum(np.minimum(*lengths) / 2, np.where(square, 9 * scale, np.inf))
+    reach = np.minimum(np.minimum(*lengths) / 2, np.where(square, _CORNER * scale, np.inf))
     t = np.linspace(0, 1, 4)[:, None]
     back, ahead = back * reach / lengths[0], ahead * reach / lengths[1]
     curve = corner[:, :, None] + back[:, :, None] * (1 - t) ** 2 + ahead[:, :, None] * t**2

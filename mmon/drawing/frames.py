@@ -1,6 +1,7 @@
 """Draws the boxes round the pods and the core, each with a count of the trouble in it."""
 
 from collections import Counter
+from itertools import compress
 
 import numpy as np
 
@@ -34,7 +35,7 @@ def draw_frames(sheet: Sheet) -> None:
     corners = camera.snapped(camera.to_screen(np.array([frame.box for frame in frames]).reshape(-1, 2, 2)))
     troubles = _troubles(sheet)
     rects: dict[str, list[tuple[float, ...]]] = {}
-    titles: dict[tuple[str, bool, int], list[tuple[float, float, str]]] = {}
+    titles: list[tuple[float, float, str, float, int, str, bool]] = []
     for index in sheet.stage.frames:
         (left, top), (right, bottom) = corners[index].tolist()
         if right < 0 or bottom < 0 or left > camera.width or top > camera.height:
@@ -50,10 +51,8 @@ def draw_frames(sheet: Sheet) -> None:
             parts = parts[-1:]
         for text, colour, bold in parts:
             width = sheet.ruler.width(text, bold) * size
-            box = np.array([[x, y - size / 2, x + width, y + size / 2]])
-            if x + width < right and sheet.space.free(box)[0]:
-                sheet.space.take(box)
-                titles.setdefault((colour, bold, size), []).append((x, y, text))
+            if x + width < right:
+                titles.append((x, y, text, width, size, colour, bold))
             x += width + 6
     for look, found in rects.items():
         fill, edge = inks.frame, inks.frame_edge
@@ -61,4 +60,8 @@ def draw_frames(sheet: Sheet) -> None:
             fill = mix(inks.paper, colour_of(sheet, look), 0.11 if look in GONE else 0.08)
             edge = mix(inks.paper, colour_of(sheet, look), 0.5)
         sheet.scene.append(Boxes(np.array(found), fill, min(10.0, 3 + 12 * camera.scale), edge))
-    sheet.scene += [Texts(items, size, colour, bold) for (colour, bold, size), items in titles.items()]
+    boxes = np.array([(x, y - size / 2, x + width, y + size / 2) for x, y, _, width, size, _, _ in titles])
+    batches: dict[tuple[int, str, bool], list[tuple[float, float, str]]] = {}
+    for title in compress(titles, sheet.space.claim(boxes.reshape(-1, 4))):
+        batches.setdefault(title[4:], []).append(title[:3])
+    sheet.scene += [Texts(items, *style) for style, items in batches.items()]

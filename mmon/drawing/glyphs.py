@@ -7,6 +7,9 @@ from math import cos, sin, tau
 from mmon.drawing.inks import ink_on, mix
 from mmon.drawing.scene import Glyph, Shape
 
+SOCKETS_HEIGHT = 24
+"""A switch that is at least this tall shows its sockets."""
+
 
 def _box(left: float, top: float, right: float, bottom: float, radius: float, fill: str) -> Shape:
     """Its edges fall on whole pixels, which keeps a small icon sharp."""
@@ -60,7 +63,7 @@ def switch(width: int, height: int, colour: str) -> Glyph:
     """A chassis, with a row of sockets under the place for its name where there is room for both."""
     right, bottom, radius = round(width / 2), round(height / 2), min(7.0, height / 6)
     shapes = [_box(-right, -bottom, right, bottom, radius, colour)]
-    if has_sockets(height):
+    if height >= SOCKETS_HEIGHT:
         side = max(3, round(height * 0.13))
         pitch = side + max(2, round(side * 0.6))
         count = min(16, int((width - height * 0.4) / pitch))
@@ -68,10 +71,6 @@ def switch(width: int, height: int, colour: str) -> Glyph:
         light = mix(colour, ink_on(colour), 0.45)
         shapes += [_box(left + n * pitch, top, left + n * pitch + side, top + side, 0.8, light) for n in range(count)]
     return tuple(shapes)
-
-
-def has_sockets(height: float) -> bool:
-    return height >= 24
 
 
 def _regular(corners: int, turn: float, radius: float, drop: float = 0.0) -> tuple[float, ...]:

@@ -4,7 +4,9 @@ import numpy as np
 
 from mmon.drawing import glyphs
 from mmon.drawing.cables import draw_lines, links_in_view
+from mmon.drawing.chart import Course
 from mmon.drawing.courses import courses
+from mmon.drawing.lettering import Space
 from mmon.drawing.marks import FINDINGS, LOOKS, colour_of, marked
 from mmon.drawing.scene import Boxes, Floats, Indices, Lines, Shape, Stamps
 from mmon.drawing.sheet import Sheet
@@ -34,8 +36,15 @@ def _rings(sheet: Sheet, nodes: Indices, colour: str, width: float) -> None:
         sheet.scene.append(Boxes(sheet.camera.snapped(sheet.rects(nodes, 0.5)), "", 0.0, colour))
     elif len(nodes):
         margin = width + (0 if sheet.folded else 2)
-        radius = min(8.0, 2 + 8 * sheet.camera.scale)
-        sheet.scene.append(Boxes(sheet.camera.snapped(sheet.rects(nodes, margin)), "", radius, colour, width))
+        rects = sheet.rects(nodes, margin)
+        corners = np.hstack([rects[:, :2], rects[:, :2] + rects[:, 2:]])
+        names = sheet.name_boxes(nodes)
+        names[sheet.chart.is_switch[nodes] | sheet.folded] = np.nan
+        corners[:, :2] = np.fmin(corners[:, :2], names[:, :2] - margin)
+        corners[:, 2:] = np.fmax(corners[:, 2:], names[:, 2:] + margin)
+        corners = sheet.camera.snapped(corners)
+        rects = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
+        sheet.scene.append(Boxes(rects, "", min(8.0, 1.5 + 8 * sheet.camera.scale), colour, width))
 
 
 def draw_marked_links(sheet: Sheet) -> None:
@@ -63,7 +72,7 @@ def draw_badges(sheet: Sheet) -> None:
         nodes = sheet.in_view(np.unique(np.concatenate([nodes, chart.ends[links[by_host], 1]])))
         links = links_in_view(sheet, links[~by_host])
         rects = sheet.rects(nodes)
-        small = rects[:, 2:3] < 4 * radius
+        small = rects[:, 2:3] < (4 if sheet.folded else 2) * radius
         centres = rects[:, :2] + rects[:, 2:] * np.where(small, (0.5, 0.5), (1.0, 0.0))
         centres = np.concatenate([centres, _middles(sheet, links)])
         if len(centres) > _MANY_BADGES:
@@ -76,7 +85,7 @@ def draw_badges(sheet: Sheet) -> None:
         stamps.append(Stamps(glyphs.badge(look, radius, colour, sheet.inks.paper), centres))
         sheet.space.take(np.hstack([centres - radius, centres + radius]))
         if sheet.folded:
-            _rings(sheet, np.unique(chart.ends[links]), colour, 1.0)
+            _rings(sheet, np.unique(chart.ends[links]), colour, 1.5)
         if look != "note":
             switches = nodes[chart.is_switch[nodes]]
             callouts.append((nodes if len(nodes) <= 12 else switches[:12], colour))
@@ -86,10 +95,18 @@ def draw_badges(sheet: Sheet) -> None:
 
 
 def _middles(sheet: Sheet, links: Indices) -> Floats:
-    """Where each link's badge goes: by its host, or else off its middle, where the cables of a tree all cross."""
-    points = courses(sheet, links)
-    by_host = (sheet.chart.to_host[links] & ~np.isnan(sheet.chart.lanes[sheet.chart.ends[links, 1]]))[:, None]
-    return np.where(by_host, (points[:, 3] + points[:, 4]) / 2, points[:, 2] * 0.7 + points[:, 1] * 0.3)
+    """Where each link's badge goes: by its host or its pod, or else off its middle, where a tree's cables all cross."""
+    chart, points = sheet.chart, courses(sheet, links)
+    upwards = np.where((points[:, 0, 1] > points[:, 4, 1])[:, None, None], points, points[:, ::-1])
+    way = upwards[:, 1] - upwards[:, 0]
+    by_pod = upwards[:, 0] + way * np.minimum(2, 34 / np.maximum(1e-6, np.hypot(way[:, :1], way[:, 1:])))
+    by_host = (points[:, 3] + points[:, 4]) / 2
+    cases = [chart.bundled[links, None], chart.courses[links, None] == Course.RACK]
+    places = np.select(cases, [by_pod, by_host], upwards[:, 2] * 0.7 + upwards[:, 1] * 0.3)
+    if len(links) <= _MANY_LINKS:
+        crowded = ~Space(sheet.space.taken).claim(np.hstack([places - 8, places + 8])) & ~np.hstack(cases).any(axis=1)
+        places[crowded] = upwards[crowded, 2] * 0.4 + upwards[crowded, 3] * 0.6
+    return places
 
 
 def draw_route(sheet: Sheet) -> None:

@@ -51,5 +51,5 @@ def inks_of(theme: Theme) -> Inks:
         frame=mix(paper, theme.switch, 0.1 if theme.dark else 0.055),
         frame_edge=mix(paper, theme.switch, 0.28 if theme.dark else 0.17),
         cell=mix(paper, theme.host, 0.38),
-        unknown=mix(paper, theme.muted, 0.26),
+        unknown=mix(paper, theme.muted, 0.38 if theme.dark else 0.26),
     )

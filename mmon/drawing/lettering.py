@@ -9,6 +9,7 @@ import numpy as np
 from mmon.drawing.scene import Floats, Mask
 
 _FEWEST_KEPT = 6
+_LONGEST_NUMBER = 8
 _WIDTHS = {"iljI.,:;'|! ": 0.32, "ftr-/\\()[]": 0.42, "mwMW@%…": 1.0}
 
 
@@ -28,17 +29,23 @@ class Ruler:
 
     def __init__(self, measure: Callable[[str, bool], float] = usual_width) -> None:
         self.width = lru_cache(maxsize=1 << 15)(measure)
-        self._shortened = lru_cache(maxsize=1 << 13)(self._shorten)
+        self.fitted = lru_cache(maxsize=1 << 14)(self._fitted)
 
-    def fitted(self, text: str, room: float, bold: bool = False) -> tuple[str, float]:
+    def _fitted(self, text: str, room: float, bold: bool) -> tuple[str, float]:
         """The text, shortened to `room` if need be, and its width. It is empty if too little would be left."""
-        width = self.width(text, bold)
-        return (text, width) if width <= room else self._shortened(text, int(room * 2) / 2, bold)
-
-    def _shorten(self, text: str, room: float, bold: bool) -> tuple[str, float]:
-        # The names of a cluster differ at the end, and a maker's description at the start.
-        for kept in range(int(len(text) * room / self.width(text, bold)), _FEWEST_KEPT - 1, -1):
-            short = text[:kept].rstrip() + "…" if " " in text else "…" + text[-kept:]
+        if (width := self.width(text, bold)) <= room:
+            return text, width
+        number = len(text) - len(text.rstrip("0123456789"))
+        number *= number < _LONGEST_NUMBER
+        most = int(len(text) * room / width)
+        # A node's number alone is worth showing, but never a part of it.
+        for kept in [*range(most, max(_FEWEST_KEPT, number) - 1, -1), *[number] * (2 <= number <= most)]:
+            if " " not in text or kept < _FEWEST_KEPT:
+                short = "…" + text[-kept:]
+            else:
+                # A maker's description tells most at its start, and a number at its end tells its like apart.
+                tail = max(number, kept // 2) if number else 0
+                short = text[: kept - tail].rstrip() + "…" + text[len(text) - tail :]
             if (width := self.width(short, bold)) <= room:
                 return short, width
         return "", 0.0

@@ -8,10 +8,11 @@ from mmon.drawing.inks import mix
 from mmon.drawing.marks import GONE, colour_of, marked
 from mmon.drawing.scene import Boxes, Floats, Indices, Stamps
 from mmon.drawing.sheet import Sheet, heat_steps
-from mmon.drawing.stage import ICON_WIDTH, OWN_SIZE
+from mmon.drawing.stage import ICON_WIDTH, OWN_SIZE, ROW_GAP
+from mmon.topology.layout.plan import BODY_WIDTH, CELL_GAP
 
 _ICONS = {"host": glyphs.host, "router": glyphs.router, "aggregator": glyphs.aggregator}
-_ROUNDED_CELL = 36
+_ROUNDED_CELL = 46
 """The width in pixels from which cells get round corners, which cost more to draw."""
 _SMALLEST_OWN = 16
 
@@ -44,7 +45,7 @@ def paints(sheet: Sheet, nodes: Indices) -> Painted:
 def draw_nodes(sheet: Sheet, painted: Painted) -> None:
     chart, camera = sheet.chart, sheet.camera
     for nodes, fill, outline in painted:
-        if sheet.folded and camera.scale * 96 < _ROUNDED_CELL:
+        if sheet.folded and camera.scale * BODY_WIDTH < _ROUNDED_CELL:
             sheet.scene.append(Boxes(_cells(sheet, nodes), fill))
             continue
         sizes = np.rint(sheet.stage.half_sizes(nodes, sheet.folded) * 2 * camera.scale).astype(np.intp)
@@ -62,7 +63,7 @@ def draw_nodes(sheet: Sheet, painted: Painted) -> None:
 def draw_own_from_afar(sheet: Sheet) -> None:
     """Our own host stays an icon, and the largest, when the others are cells."""
     own, theme = sheet.chart.own, sheet.theme
-    if own >= 0 and sheet.folded and sheet.camera.scale * 96 < _ROUNDED_CELL:
+    if own >= 0 and sheet.folded and sheet.camera.scale * BODY_WIDTH < _ROUNDED_CELL:
         width = max(_SMALLEST_OWN, round(ICON_WIDTH * OWN_SIZE * 1.6 * sheet.camera.scale))
         backing = glyphs.cell(width + 4, round(width * 0.87) + 4, sheet.inks.paper)
         glyph = backing + glyphs.host(width, theme.accent, mix(sheet.inks.paper, theme.accent, 0.18))
@@ -71,10 +72,16 @@ def draw_own_from_afar(sheet: Sheet) -> None:
 
 def _cells(sheet: Sheet, nodes: Indices) -> Floats:
     """Whole pixels, with one gap everywhere: the eye forgives cells that differ by a pixel, but not gaps."""
-    camera = sheet.camera
-    spare = 12 * camera.scale
-    gap = max(1, round(spare * camera.ratio)) / camera.ratio if spare * camera.ratio > 0.33 else 0.0
-    half = sheet.stage.half_sizes(nodes, True) * camera.scale + spare / 2
-    centres = camera.to_screen(sheet.stage.points[nodes]) + gap / 2
-    corner = camera.snapped(centres - half)
-    return np.hstack([corner, np.maximum(camera.snapped(centres + half) - corner - gap, 1 / camera.ratio)])
+    camera, chart = sheet.camera, sheet.chart
+    scale = camera.scale * camera.ratio
+    rects = np.empty((4, len(nodes)))
+    sizes = (chart.widths, sheet.stage.cell_heights)
+    for axis, (spare, middle, view) in enumerate(
+        [(CELL_GAP, camera.x, camera.width), (ROW_GAP, camera.y, camera.height)]
+    ):
+        gap = max(1, round(spare * scale)) if CELL_GAP * scale > 0.4 else 0
+        centres = (sheet.stage.points[:, axis].take(nodes) - middle) * scale + (view * camera.ratio + gap) / 2
+        half = (sizes[axis].take(nodes) + spare) * (scale / 2)
+        rects[axis] = np.rint(centres - half)
+        rects[axis + 2] = np.maximum(np.rint(centres + half) - rects[axis] - gap, 1)
+    return (rects / camera.ratio).T

@@ -19,7 +19,8 @@ from mmon.model.overlay import Place
 
 # The scales below which hosts fold into cells.
 _FOLD_ROOMY = 0.24
-_FOLD_LARGE = 0.7
+_FOLD_RINGS = 0.36
+_FOLD_RACKS = 0.7
 PORT_SCALE = 1.5
 """From here on, cables show their port numbers."""
 
@@ -68,8 +69,9 @@ class Sheet:
     ruler: Ruler
     accents: Accents = field(default_factory=Accents)
     space: Space = field(default_factory=Space)
-    named: set[int] = field(default_factory=set)
-    """The nodes whose names are written."""
+    named: list[tuple[Indices, Floats]] = field(default_factory=list)
+    """Batches of nodes whose names are written, with each name's left, top, right and bottom."""
+    called_out: set[int] = field(default_factory=set)
     scene: Scene = field(default_factory=list)
 
     @property
@@ -87,7 +89,8 @@ class Sheet:
     @property
     def folded(self) -> bool:
         """Whether hosts are cells rather than icons."""
-        return self.camera.scale < (_FOLD_ROOMY if self.chart.layout.roomy else _FOLD_LARGE)
+        large = _FOLD_RACKS if self.chart.has_racks else _FOLD_RINGS
+        return self.camera.scale < (_FOLD_ROOMY if self.chart.layout.roomy else large)
 
     @property
     def font_size(self) -> int:
@@ -104,11 +107,20 @@ class Sheet:
         half = self.stage.half_sizes(nodes, self.folded) * self.camera.scale + margin
         return np.hstack([self.camera.to_screen(self.stage.points[nodes]) - half, 2 * half])
 
+    def name_boxes(self, nodes: Indices) -> Floats:
+        """Where each node's name is written, or NaN."""
+        boxes = np.full((len(nodes), 4), np.nan)
+        for named, written in self.named:
+            _, wanted, found = np.intersect1d(nodes, named, return_indices=True)
+            boxes[wanted] = written[found]
+        return boxes
+
     def in_view(self, nodes: Indices) -> Indices:
-        camera, points = self.camera, self.stage.points
-        across = np.abs(points[nodes, 0] - camera.x) - self.chart.widths[nodes] < (camera.width / 2 + 20) / camera.scale
-        down = np.abs(points[nodes, 1] - camera.y) - 60 < (camera.height / 2 + 20) / camera.scale
-        return nodes[across & down]
+        camera, (x, y) = self.camera, self.stage.points.T
+        across = (
+            np.abs(x.take(nodes) - camera.x) - self.chart.widths[nodes] / 2 < (camera.width / 2 + 20) / camera.scale
+        )
+        return nodes[across & (np.abs(y.take(nodes) - camera.y) - 40 < (camera.height / 2 + 20) / camera.scale)]
 
     def indices(self, place: Place) -> tuple[Indices, Indices]:
         """The nodes and links of a place, without those that are not drawn."""

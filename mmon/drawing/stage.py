@@ -1,7 +1,7 @@
 """A stage: a chart as the user has arranged it."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from math import isfinite
 
 import numpy as np
@@ -13,7 +13,10 @@ from mmon.topology.layout.plan import BODY_HEIGHT, SLOT_HEIGHT, SLOT_WIDTH, Box
 
 ICON_WIDTH = 44.0
 ICON_HEIGHT = 38.0
-OWN_SIZE = 1.45
+OWN_SIZE = 1.38
+ROW_GAP = 5.0
+"""Less than the gap between columns, so that a leaf's cells read as one stack."""
+_FOLDED_BODY = 60.0
 _FARTHEST = 1e7
 
 
@@ -35,21 +38,20 @@ class Stage:
         self.points[following] += self.points[homes] - chart.points[homes]
         self.moved: Mask = self.placed.copy()
         self.moved[following] = True
-        self._captions: dict[int, tuple[str, str]] = {}
+        labels, nodes = arrangement.labels, chart.nodes
+        self.caption = cache(lambda node: caption(nodes[node], labels.get(nodes[node].id)))
 
-    def caption(self, node: int) -> tuple[str, str]:
-        if node not in self._captions:
-            found = self.chart.nodes[node]
-            self._captions[node] = caption(found, self.arrangement.labels.get(found.id))
-        return self._captions[node]
+    @cached_property
+    def cell_heights(self) -> Floats:
+        hosts = np.where(np.isnan(self.chart.lanes), BODY_HEIGHT + 4, SLOT_HEIGHT - ROW_GAP)
+        return np.where(self.chart.is_switch, _FOLDED_BODY, hosts)
 
     def half_sizes(self, nodes: Indices, folded: bool) -> Floats:
         """Half the width and height of each node as drawn: a switch's body, and a host's icon or its cell."""
         chart = self.chart
         switch, width = chart.is_switch[nodes], chart.widths[nodes]
         if folded:
-            height = np.where(np.isnan(chart.lanes[nodes]), BODY_HEIGHT + 4, SLOT_HEIGHT - 12)
-            return np.column_stack([width, height]) / 2
+            return np.column_stack([width, self.cell_heights[nodes]]) / 2
         size = np.where(nodes == chart.own, OWN_SIZE, 1.0)
         across, down = np.where(switch, width, ICON_WIDTH * size), np.where(switch, BODY_HEIGHT, ICON_HEIGHT * size)
         return np.column_stack([across, down]) / 2
@@ -70,6 +72,12 @@ class Stage:
         x, y = self.points[nodes].T
         reach = np.maximum(self.chart.widths[nodes], SLOT_WIDTH) / 2
         return Box((x - reach).min(), y.min() - 0.7 * SLOT_HEIGHT, (x + reach).max(), y.max() + 0.7 * SLOT_HEIGHT)
+
+    @cached_property
+    def spans(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """The left, top, right and bottom of each link's ends."""
+        (x, y), (a, b) = self.points.T, self.chart.ends.T
+        return np.minimum(x[a], x[b]), np.minimum(y[a], y[b]), np.maximum(x[a], x[b]), np.maximum(y[a], y[b])
 
     @cached_property
     def frames(self) -> list[int]:

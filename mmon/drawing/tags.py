@@ -18,10 +18,13 @@ def _float(sheet: Sheet, texts: list[str], places: list[Floats], size: int, fill
     """Each text goes to the first of its places that is free and in view, or nowhere."""
     camera = sheet.camera
     widths = np.array([sheet.ruler.width(text, False) for text in texts]) * size
-    half = np.column_stack([np.maximum(widths + size * 0.6, size + 3), np.full(len(texts), size + 3.0)]) / 2
+    pad = 0.36 * size if fill == sheet.inks.paper else 0.62 * size
+    half = np.column_stack([np.maximum(widths + 2 * pad, size + pad), np.full(len(texts), size + pad)]) / 2
     waiting = np.arange(len(texts))
     rects, items = [], []
     for centres in places:
+        if not len(waiting):
+            break
         boxes = camera.snapped(np.hstack([centres - half, centres + half]))
         inside = (boxes[:, :2] >= 0).all(axis=1) & (boxes[:, 2:] <= (camera.width, camera.height)).all(axis=1)
         tried = waiting[inside[waiting]]
@@ -29,7 +32,7 @@ def _float(sheet: Sheet, texts: list[str], places: list[Floats], size: int, fill
         rects.append(np.hstack([boxes[granted, :2], boxes[granted, 2:] - boxes[granted, :2]]))
         middles = (boxes[:, :2] + boxes[:, 2:]) / 2
         items += [(middles[n, 0] - widths[n] / 2, middles[n, 1], texts[n]) for n in granted.tolist()]
-        waiting = waiting[~np.isin(waiting, granted)]
+        waiting = np.setdiff1d(waiting, granted, assume_unique=True)
     sheet.scene += [Boxes(np.concatenate(rects), fill, 4.0, edge), Texts(items, size, ink)]
 
 
@@ -59,15 +62,17 @@ def draw_ports(sheet: Sheet, links: Indices, colour: str) -> None:
 def draw_callouts(sheet: Sheet, nodes: Indices, colour: str) -> None:
     """Names for a few nodes that matter, where the map has not written them."""
     nodes = sheet.in_view(nodes)
-    nodes = nodes[~np.isin(nodes, list(sheet.named))]
+    nodes = nodes[np.isnan(sheet.name_boxes(nodes)[:, 0]) & ~np.isin(nodes, list(sheet.called_out))]
     if not 0 < len(nodes) <= _MOST_NAMES:
         return
     size = max(6, sheet.font_size - 1)
-    texts = [sheet.ruler.fitted(" ".join(sheet.stage.caption(n)).strip(), _LONGEST_NAME)[0] for n in nodes.tolist()]
+    texts = [
+        sheet.ruler.fitted(" ".join(sheet.stage.caption(n)).strip(), _LONGEST_NAME, False)[0] for n in nodes.tolist()
+    ]
     rects = sheet.rects(nodes)
-    half_text = np.array([(sheet.ruler.width(text, False) / 2 + 0.3, 0.5) for text in texts]) * size
-    reach = np.maximum(rects[:, 2:] / 2, 7) + half_text + (5, 6)
+    half_text = np.array([(sheet.ruler.width(text, False) / 2 + 0.6, 0.6) for text in texts]) * size
+    reach = np.maximum(rects[:, 2:] / 2, 7) + half_text + (3, 5)
     centres = rects[:, :2] + rects[:, 2:] / 2
     ways = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1))
     _float(sheet, texts, [centres + reach * way for way in ways], size, colour, ink_on(colour), sheet.inks.paper)
-    sheet.named.update(nodes.tolist())
+    sheet.called_out.update(nodes.tolist())

@@ -38,7 +38,7 @@ class Theme:
     moved: str = "#8b3fd1"
     switch: str = "#3a5784"
     host: str = "#2c8580"
-    heat: tuple[str, ...] = ("#e3dd4f", "#8ed050", "#3bb873", "#1f968b", "#2c708e", "#414487", "#440154")
+    heat: tuple[str, ...] = ("#f4e9bd", "#fbcd85", "#f79d5c", "#e6634e", "#b93666", "#7c2175", "#3a0f62")
     """From least to most. It changes steadily in lightness, so it needs no colour vision."""
 
 
@@ -63,5 +63,5 @@ DARK = replace(
     moved="#c79bff",
     switch="#5578ad",
     host="#4fb3ab",
-    heat=("#46327e", "#365c8d", "#277f8e", "#1fa187", "#4ac16d", "#a0da39", "#fde725"),
+    heat=("#352c5c", "#5c2f80", "#8f3184", "#c53f76", "#ef6b5b", "#fca86f", "#fcf0b0"),
 )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
@@ -31,11 +31,6 @@ ZOOM_STEP = 1.4
 _RESTYLING = (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.StyleChange)
 
 
-class _Ground(NamedTuple):
-    sheet: Sheet
-    image: QImage
-
-
 class Canvas(QWidget):
     """Every setter does nothing if it is given what it already has."""
 
@@ -48,7 +43,9 @@ class Canvas(QWidget):
         self._camera = Camera(self.width(), self.height())
         self._fitted = True
         self._lifted: Mask | None = None
-        self._ground: _Ground | None = None
+        self._ground: Sheet | None = None
+        self._ground_image: QImage | None = None
+        self._ground_shown = False
         self._top: Scene = []
         self._typeface = Typeface(self.font(), look.theme())
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -188,7 +185,7 @@ class Canvas(QWidget):
             return Place()
         if (node := node_at(sheet, point.x(), point.y())) is not None:
             return Place(nodes=(sheet.chart.nodes[node].id,))
-        link = link_at([*self._grounded(sheet).sheet.scene, *self._top], point.x(), point.y())
+        link = link_at([*self._grounded(sheet).scene, *self._top], point.x(), point.y())
         return Place() if link is None else Place(links=(sheet.chart.links[link].key,))
 
     def export_picture(self, path: str | os.PathLike[str]) -> None:
@@ -199,16 +196,27 @@ class Canvas(QWidget):
     def _sheet(self) -> Sheet | None:
         return self._stage and Sheet(self._stage, self.camera, look.theme(), self._typeface.ruler, self._accents)
 
-    def _grounded(self, sheet: Sheet) -> _Ground:
-        """The network as last painted, or painted anew if the view has changed since."""
+    def _grounded(self, sheet: Sheet) -> Sheet:
+        """The network as last drawn, or drawn anew if the view has changed since."""
         kept = self._ground
-        if kept is None or (kept.sheet.camera, kept.sheet.given_theme) != (sheet.camera, sheet.given_theme):
+        if kept is None or (kept.camera, kept.given_theme) != (sheet.camera, sheet.given_theme):
             draw_ground(sheet, self._lifted)
-            kept = self._ground = _Ground(sheet, blank_image(sheet))
-            self._top = []
-            with QPainter(kept.image) as painter:
-                paint_scene(painter, sheet.scene, self._typeface, sheet.camera.ratio)
+            kept = self._ground = sheet
+            self._ground_image, self._ground_shown, self._top = None, False, []
         return kept
+
+    def _paint_ground(self, painter: QPainter, ground: Sheet) -> None:
+        """A picture is kept only once a view is painted twice, since every frame of a zoom or a pan is new."""
+        if self._ground_shown and self._ground_image is None:
+            self._ground_image = blank_image(ground)
+            with QPainter(self._ground_image) as into_image:
+                paint_scene(into_image, ground.scene, self._typeface, ground.camera.ratio)
+        if self._ground_image is None:
+            painter.fillRect(self.rect(), QColor(ground.inks.paper))
+            paint_scene(painter, ground.scene, self._typeface, ground.camera.ratio)
+        else:
+            painter.drawImage(0, 0, self._ground_image)
+        self._ground_shown = True
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -216,8 +224,8 @@ class Canvas(QWidget):
                 painter.fillRect(self.rect(), QColor(inks_of(look.theme()).paper))
                 return
             ground = self._grounded(sheet)
-            painter.drawImage(0, 0, ground.image)
-            top = over(ground.sheet, sheet.stage, self._accents)
+            self._paint_ground(painter, ground)
+            top = over(ground, sheet.stage, self._accents)
             draw_top(top, self._lifted)
             paint_scene(painter, top.scene, self._typeface, sheet.camera.ratio)
             self._top = top.scene

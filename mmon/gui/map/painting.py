@@ -25,6 +25,7 @@ class Typeface:
         self._base = QFont(theme.map_font) if theme.map_font else QFont(base)
         self._base.setItalic(theme.map_font_italic)
         self._base.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+        self._base.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
         self._always_bold = theme.map_font_bold
         self.family = self._base.family()
         metrics = [QFontMetricsF(self.font(_MEASURING_SIZE, bold)) for bold in (False, True)]
@@ -73,8 +74,10 @@ def _as_qt(array: np.ndarray[Any, Any], kind: type) -> Any:
 
 def _fill(painter: QPainter, rects: np.ndarray[Any, Any], colour: str, ratio: float) -> None:
     # A QRect is its left, top, right and bottom pixels, and whole device pixels take Qt's quickest path.
-    corners = np.hstack([rects[:, :2], rects[:, :2] + rects[:, 2:]]).clip(-16_000 / ratio, 16_000 / ratio)
-    pixels = np.ascontiguousarray(np.rint(corners * ratio) - (0, 0, 1, 1), dtype=np.int32)
+    left, top, width, height = rects.T
+    corners = np.rint(np.array([left, top, left + width, top + height]) * ratio).clip(-16_000, 16_000)
+    corners[2:] -= 1
+    pixels = np.ascontiguousarray(corners.T, dtype=np.int32)
     painter.save()
     painter.scale(1 / ratio, 1 / ratio)
     painter.setRenderHint(_SMOOTH, False)
@@ -107,20 +110,24 @@ def _panels(painter: QPainter, boxes: Boxes, ratio: float) -> None:
     """Large rounded boxes as plain fills and four stamped corners, which is several times quicker than smoothing."""
     side = ceil(boxes.radius * ratio) / ratio
     edge = round(boxes.width * ratio) / ratio if boxes.outline else 0.0
-    for inset, colour in ((0.0, boxes.outline), (edge, boxes.fill)):
-        if colour:
-            tall = boxes.rects + np.array([side, inset, -2 * side, -2 * inset])
-            left = boxes.rects * (1, 1, 0, 1) + (inset, side, side - inset, -2 * side)
-            right = left + np.outer(boxes.rects[:, 2] - side - inset, (1, 0, 0, 0))
-            _fill(painter, np.concatenate([tall, left, right]), colour, ratio)
+    left, top, width, height = boxes.rects.T
+    right, bottom, thin = left + width, top + height, np.full(len(left), edge)
+    across, down, wing = width - 2 * side, height - 2 * side, np.full(len(left), side - edge)
+    if boxes.outline:
+        rims = [(left + side, y, across, thin) for y in (top, bottom - edge)]
+        rims += [(x, top + side, thin, down) for x in (left, right - edge)]
+        _fill(painter, np.hstack(rims).T, boxes.outline, ratio)
+    inside = [(left + edge, top + side, width - 2 * edge, down)]
+    inside += [(left + side, y, across, wing) for y in (top + edge, bottom - side)]
+    _fill(painter, np.hstack(inside).T, boxes.fill, ratio)
     reach = side - edge / 2
     disc = _sprite((Shape((-reach, -reach, 2 * reach, 2 * reach), reach, boxes.fill, boxes.outline, edge),), ratio)
-    middle, pixels = disc.width() / 2, side * ratio
-    for x, y, width, height in boxes.rects.tolist():
-        for across in (0, 1):
-            for down in (0, 1):
-                quarter = QRectF(middle - pixels * (1 - across), middle - pixels * (1 - down), pixels, pixels)
-                painter.drawImage(QPointF(x + across * (width - side), y + down * (height - side)), disc, quarter)
+    middle, pixels = disc.width() // 2, round(side * ratio)
+    for from_x, xs in ((middle - pixels, left), (middle, right - side)):
+        for from_y, ys in ((middle - pixels, top), (middle, bottom - side)):
+            quarter = disc.copy(from_x, from_y, pixels, pixels)
+            for x, y in zip(xs.tolist(), ys.tolist(), strict=True):
+                painter.drawImage(QPointF(x, y), quarter)
 
 
 def _polygon(numbers: list[float] | tuple[float, ...]) -> QPolygonF:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import ceil
 
 from mmon.topology.layout.plan import Frame, Layout, Spot
 
@@ -63,18 +64,35 @@ def wrapped(blocks: Sequence[Block], gap: float, width: float) -> list[list[Bloc
     return lines
 
 
-def best_lines(blocks: Sequence[Block], gap: float, above: float = 0.0) -> list[list[Block]]:
-    """The blocks in order, broken into the lines that fill the screen best. `above` is an area to leave over them."""
+def best_lines(blocks: Sequence[Block], gap: float) -> list[list[Block]]:
+    """The blocks in order, broken into the lines that fill the screen best."""
     total = sum(block.width + gap for block in blocks)
     widest = max(block.width for block in blocks)
 
     def zoom(lines: list[list[Block]]) -> float:
         width = max(sum(block.width + gap for block in line) for line in lines)
-        return zoom_to_fit(width, above / width + sum(max(block.height for block in line) + gap for line in lines))
+        return zoom_to_fit(width, sum(max(block.height for block in line) + gap for line in lines))
 
     counts = range(1, min(len(blocks), 2 * int(len(blocks) ** 0.5) + 2) + 1)
-    widths = [max(widest, total / count + slack * total / len(blocks)) for count in counts for slack in (0, 0.5, 0.9)]
+    widths = [max(widest, total / count + slack * total / len(blocks)) for count in counts for slack in (0, 0.9)]
     return max((wrapped(blocks, gap, width) for width in widths), key=zoom)
+
+
+def best_grid(blocks: Sequence[Block], gap: float, above: float) -> list[list[Block]]:
+    """The blocks in lines of equal length, as full as may be. `above` is an area to leave over them."""
+
+    def merit(lines: list[list[Block]]) -> float:
+        width = sum(column_widths(lines)) + gap * len(lines[0])
+        height = above / width + sum(max(block.height for block in line) + gap for line in lines)
+        return zoom_to_fit(width, height) * len(blocks) / (len(lines) * len(lines[0]))
+
+    counts = range(1, min(len(blocks), 2 * int(len(blocks) ** 0.5) + 2) + 1)
+    lengths = dict.fromkeys(ceil(len(blocks) / count) for count in counts)
+    return max(([list(blocks[at : at + step]) for at in range(0, len(blocks), step)] for step in lengths), key=merit)
+
+
+def column_widths(lines: list[list[Block]]) -> list[float]:
+    return [max(line[place].width for line in lines if place < len(line)) for place in range(len(lines[0]))]
 
 
 def flattened(block: Block, roomy: bool) -> Layout:

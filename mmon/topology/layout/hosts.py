@@ -6,66 +6,73 @@ from itertools import combinations
 from math import ceil, cos, pi, sin, tau
 
 from mmon.topology.layout.blocks import Block
-from mmon.topology.layout.plan import BODY_HEIGHT, BODY_WIDTH, SLOT_HEIGHT, SLOT_WIDTH, WIDE_BODY, Point, Spot
+from mmon.topology.layout.plan import BODY_HEIGHT, BODY_WIDTH, CELL_GAP, SLOT_HEIGHT, SLOT_WIDTH, WIDE_BODY, Point, Spot
 
-RING_CELL = 52.0
+_RING_CELL = 52.0
 _LANE_PITCH = 4.5
-_SIDE_LANE = -45.0
+_SIDE_LANE = 10.0
 _FAN_DROP = 140.0
 _RING_STRETCH = 1.22
-_CLEAR_OF_CABLE = 0.3
-"""In radians."""
 
 
 def alone(switch: str, width: float = BODY_WIDTH, tiered: bool = True) -> Block:
-    outer = width + SLOT_WIDTH - BODY_WIDTH
+    outer = width + CELL_GAP
     spot = Spot(outer / 2, SLOT_HEIGHT / 2, width, tiered=tiered)
     return Block(outer, SLOT_HEIGHT, [(switch, spot)], axis=SLOT_HEIGHT / 2)
 
 
-def rack(switch: str, hosts: Sequence[str], rows: int, roomy: bool, above: bool = False, tiered: bool = True) -> Block:
+def rack(
+    switch: str,
+    hosts: Sequence[str],
+    rows: int,
+    roomy: bool,
+    above: bool = False,
+    tiered: bool = True,
+    slot: float = SLOT_WIDTH,
+) -> Block:
     """Hosts in at most `rows` rows: one column, or pairs of columns with their cables running between."""
     needed = ceil(len(hosts) / rows)
     columns = 1 if needed <= 1 else needed + needed % 2
     rows = ceil(len(hosts) / columns)
     pitch = _LANE_PITCH if roomy and columns == 2 and rows <= 6 else 0.0
     gutter = 2 * rows * pitch
-    width = columns * SLOT_WIDTH + gutter
+    width = columns * slot + gutter
     row_height = SLOT_HEIGHT + 8 * roomy
-    drop = SLOT_HEIGHT + 16 * roomy
+    drop = SLOT_HEIGHT + 16 * roomy + 20 * above
     places: list[tuple[float, float, float]] = []
     for index in range(len(hosts)):
         line, place = divmod(index, columns)
         side = 1 if place % 2 else -1
-        middle = (place // 2 * 2 + 1 - columns / 2) * SLOT_WIDTH
+        middle = (place // 2 * 2 + 1 - columns / 2) * slot
         if columns == 1:
-            x, lane = 0.0, _SIDE_LANE
+            x, lane = 0.0, _SIDE_LANE - slot / 2
         else:
             # The nearest hosts take the outermost lanes, so that no cables cross.
-            x, lane = middle + side * (SLOT_WIDTH + gutter) / 2, middle + side * (rows - line - 0.5) * pitch
+            x, lane = middle + side * (slot + gutter) / 2, middle + side * (rows - line - 0.5) * pitch
         places.append((x, drop + line * row_height, lane))
     reach = places[-1][1] if places else 0.0
     axis = SLOT_HEIGHT / 2 + (reach if above else 0.0)
-    body = BODY_WIDTH if columns == 1 else WIDE_BODY if roomy or not tiered else width - SLOT_WIDTH + BODY_WIDTH
+    body = WIDE_BODY * slot / SLOT_WIDTH if columns > 1 and (roomy or not tiered) else width - CELL_GAP
     outer = width + (20 if columns > 1 else 0)
     spots = [(switch, Spot(outer / 2, axis, body, tiered=tiered))]
     spots += [
-        (host, Spot(outer / 2 + x, axis - y if above else axis + y, BODY_WIDTH, switch, lane))
+        (host, Spot(outer / 2 + x, axis - y if above else axis + y, slot - CELL_GAP, switch, lane))
         for host, (x, y, lane) in zip(hosts, places, strict=True)
     ]
     return Block(outer, reach + SLOT_HEIGHT + (12 if places and not above else 0), spots, axis=axis)
 
 
-def fan(switch: str, hosts: Sequence[str], above: bool = False) -> Block:
+def fan(switch: str, hosts: Sequence[str], slot: float, above: bool = False) -> Block:
     """Hosts in one row, on straight cables."""
+    body = WIDE_BODY * slot / SLOT_WIDTH
     if not hosts:
-        return alone(switch, WIDE_BODY)
-    width = max(len(hosts) * SLOT_WIDTH, WIDE_BODY) + 20
+        return alone(switch, body)
+    width = max(len(hosts) * slot, body) + 20
     axis = SLOT_HEIGHT / 2 + (_FAN_DROP if above else 0.0)
     y = axis - _FAN_DROP if above else axis + _FAN_DROP
-    spots = [(switch, Spot(width / 2, axis, WIDE_BODY, tiered=True))]
+    spots = [(switch, Spot(width / 2, axis, body, tiered=True))]
     spots += [
-        (host, Spot(width / 2 + (index - (len(hosts) - 1) / 2) * SLOT_WIDTH, y, RING_CELL, switch, tiered=True))
+        (host, Spot(width / 2 + (index - (len(hosts) - 1) / 2) * slot, y, slot - CELL_GAP, switch, tiered=True))
         for index, host in enumerate(hosts)
     ]
     return Block(width, _FAN_DROP + SLOT_HEIGHT + 12, spots, axis=axis)
@@ -81,19 +88,31 @@ def ring(switch: str, hosts: Sequence[str], cables: tuple[float, ...], roomy: bo
     half_height = max(abs(y) for _, y in points) + SLOT_HEIGHT * (0.7 if roomy else 0.5)
     spots = [(switch, Spot(half_width, half_height, body))]
     spots += [
-        (host, Spot(half_width + x, half_height + y, RING_CELL, switch))
+        (host, Spot(half_width + x, half_height + y, _RING_CELL, switch))
         for host, (x, y) in zip(hosts, points, strict=True)
     ]
     return Block(2 * half_width, 2 * half_height, spots, axis=half_height)
 
 
+def _ring_angles(count: int, cables: tuple[float, ...]) -> list[float]:
+    """Clockwise from the left. Each host in turn goes to the gap between cables that leaves it the most room."""
+    if not cables:
+        return [pi + tau * (index + 0.5) / count for index in range(count)]
+    gaps = [(end - start) % tau or tau for start, end in zip(cables, (*cables[1:], cables[0]), strict=True)]
+    shares = [0] * len(gaps)
+    for _ in range(count):
+        shares[max(range(len(gaps)), key=lambda gap: round(gaps[gap] / (shares[gap] + 1.6), 6))] += 1
+    angles = [
+        start + gap * (index + 0.8) / (share + 0.6)
+        for start, gap, share in zip(cables, gaps, shares, strict=True)
+        for index in range(share)
+    ]
+    return sorted(angles, key=lambda angle: (angle - pi + 1e-6) % tau)
+
+
 @lru_cache(maxsize=256)
 def _ring_points(count: int, cables: tuple[float, ...], body: float) -> list[Point]:
-    around = [pi + tau * (step + 0.5) / 360 for step in range(360)]
-    free = [a for a in around if all(abs((a - cable + pi) % tau - pi) > _CLEAR_OF_CABLE for cable in cables)]
-    if len(free) < len(around) / 2:
-        free = around
-    angles = [free[int((index + 0.5) * len(free) / count)] for index in range(count)]
+    angles = _ring_angles(count, cables)
     unit = [(_RING_STRETCH * cos(angle), sin(angle)) for angle in angles]
 
     def radius_to_clear(x: float, y: float, width: float, height: float) -> float:

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 SLOT_WIDTH = 108.0
 SLOT_HEIGHT = 80.0
 """The room that a host has for its icon and label."""
-BODY_WIDTH = 96.0
+CELL_GAP = 12.0
+BODY_WIDTH = SLOT_WIDTH - CELL_GAP
 BODY_HEIGHT = 40.0
 """The smallest switch."""
 WIDE_BODY = 140.0

@@ -16,7 +16,7 @@ def find_tiers(graph: Graph, hosts: Mapping[str, int]) -> dict[str, int] | None:
     """The tier of each switch of a connected graph, given how many hosts each has; None if there are no tiers."""
     leaves = _leaves_with_hosts(graph, hosts)
     total = sum(hosts.values())
-    if not leaves or total - sum(hosts[leaf] for leaf in leaves) > _MOST_HOSTS_ABOVE_LEAVES * total:
+    if len(graph) < 3 or not leaves or total - sum(hosts[leaf] for leaf in leaves) > _MOST_HOSTS_ABOVE_LEAVES * total:
         return None
     ends = [other in leaves for leaf in leaves for other in graph[leaf]]
     if not ends or sum(ends) > _MOST_LINKS_AMONG_LEAVES * len(ends):

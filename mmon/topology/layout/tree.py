@@ -1,7 +1,7 @@
 """Lays out a network with tiers: the core on top, pods under it, and hosts under their leaves."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from math import ceil, sqrt
 
@@ -9,18 +9,20 @@ from mmon.topology.layout.blocks import (
     SCREEN_HEIGHT,
     SCREEN_WIDTH,
     Block,
-    best_lines,
+    best_grid,
+    column_widths,
     column,
     row,
     wrapped,
     zoom_to_fit,
 )
 from mmon.topology.layout.hosts import alone, fan, rack
-from mmon.topology.layout.plan import BODY_WIDTH, SLOT_HEIGHT, SLOT_WIDTH, WIDE_BODY, Box, Frame
+from mmon.topology.layout.plan import BODY_WIDTH, CELL_GAP, SLOT_HEIGHT, SLOT_WIDTH, WIDE_BODY, Box, Frame
 from mmon.topology.layout.pods import Pod, Tree
 
 _LARGEST_USEFUL_ZOOM = 1.05
 _MOST_UNBUNDLED_SWITCHES = 64
+_WIDEST_SLOT = 1.5
 _FAN = 0
 """In place of a number of rows."""
 
@@ -32,21 +34,28 @@ class _Style:
     rows: int
     pixel: float
     """About how many units make a pixel when the whole network is in view. Margins and titles are sized by it."""
+    slot: float = SLOT_WIDTH
+    lift: float = 0.0
+    """Height to spare, for the space between each pod's rows and for the core."""
 
     def leaf(self, switch: str) -> Block:
         hosts = self.hosts[switch]
-        return fan(switch, hosts) if self.rows == _FAN else rack(switch, hosts, self.rows, self.roomy)
+        return (
+            fan(switch, hosts, self.slot)
+            if self.rows == _FAN
+            else rack(switch, hosts, self.rows, self.roomy, slot=self.slot)
+        )
 
     def upper(self, switch: str, width: float) -> Block:
         hosts = self.hosts[switch]
         if not hosts:
             return alone(switch, width)
-        if self.roomy and len(hosts) <= 4:
-            return fan(switch, hosts, above=True)
-        return rack(switch, hosts, ceil(sqrt(len(hosts) / 2)), self.roomy, above=True)
+        if self.roomy and len(hosts) <= 6:
+            return fan(switch, hosts, self.slot, above=True)
+        return rack(switch, hosts, ceil(sqrt(len(hosts) / 2)), self.roomy, above=True, slot=self.slot)
 
     def uppers(self, switches: Sequence[str], width: float) -> Block:
-        widest = WIDE_BODY if self.roomy else 2.2 * BODY_WIDTH
+        widest = WIDE_BODY * self.slot / SLOT_WIDTH if self.roomy else 2.2 * BODY_WIDTH
         share = width / max(1, len(switches))
         body = min(widest, max(BODY_WIDTH, 0.8 * share))
         return row([self.upper(switch, body) for switch in switches], width=width)
@@ -60,16 +69,28 @@ def lay_out_tree(tree: Tree, hosts: Mapping[str, list[str]], roomy: bool) -> Blo
     tallest = max(1, sizes[-1] if roomy else sizes[int(0.95 * len(sizes))])
     choices = [_FAN] if roomy else []
     choices += dict.fromkeys(ceil(tallest / columns) for columns in ((2, 1, 4, 6) if roomy else (1, 2, 4)))
-    best, best_zoom = Block(0, 0), 0.0
-    for rows in choices:
-        style = _Style(hosts, roomy, rows, pixel)
-        block = _pods_and_core(tree, style) if framed else _plain_rows(tree, style)
-        zoom = min(_LARGEST_USEFUL_ZOOM, zoom_to_fit(block.width, block.height))
-        if zoom <= 1.1 * best_zoom and not roomy:
+    build = _pods_and_core if framed else _plain_rows
+    style = _Style(hosts, roomy, choices[0], pixel)
+    best = build(tree, style)
+    for rows in choices[1:]:
+        block = build(tree, replace(style, rows=rows))
+        if _merit(block) > 1.1 * _merit(best):
+            best, style = block, replace(style, rows=rows)
+        elif not roomy:
             break
-        if zoom > 1.1 * best_zoom:
-            best, best_zoom = block, zoom
+    # What the screen has left over goes to the names, or to the cables.
+    spare_width = SCREEN_WIDTH / _merit(best) / best.width
+    spare_height = SCREEN_HEIGHT / _merit(best) - best.height
+    if spare_width > 1.05 and not framed:
+        return build(tree, replace(style, slot=SLOT_WIDTH * min(_WIDEST_SLOT, spare_width)))
+    if framed and spare_height > SLOT_HEIGHT:
+        lines = len({y for _, y, _ in best.parts})
+        return build(tree, replace(style, lift=min(3 * SLOT_HEIGHT, 0.7 * spare_height / lines)))
     return best
+
+
+def _merit(block: Block) -> float:
+    return min(_LARGEST_USEFUL_ZOOM, zoom_to_fit(block.width, block.height))
 
 
 def _plain_rows(tree: Tree, style: _Style) -> Block:
@@ -82,8 +103,9 @@ def _plain_rows(tree: Tree, style: _Style) -> Block:
         row([style.uppers(pod.uppers, width) for pod, width in zip(tree.pods, widths, strict=True)], gap),
     ]
     rows += [style.uppers([switch for group in tier for switch in group], rows[0].width) for tier in tree.core]
-    spare = rows[0].width * SCREEN_HEIGHT / SCREEN_WIDTH - sum(block.height for block in rows)
-    rise = min(0.2 * rows[0].width, max(0.11 * rows[0].width, spare / (len(rows) - 1)))
+    spare = rows[0].width * SLOT_WIDTH / style.slot * SCREEN_HEIGHT / SCREEN_WIDTH - sum(block.height for block in rows)
+    usual = rows[0].width * SLOT_WIDTH / style.slot
+    rise = min(0.2 * usual, max(0.13 * usual, spare / (len(rows) - 1)))
     return column(rows[::-1], max(SLOT_HEIGHT, rise - SLOT_HEIGHT / 2))
 
 
@@ -91,17 +113,21 @@ def _pod(pod: Pod, style: _Style) -> Block:
     leaves = row([style.leaf(leaf) for leaf in pod.leaves])
     if not pod.uppers:
         return leaves
+    if 0 < leaves.width < len(pod.uppers) * SLOT_WIDTH:
+        # Wider cells fill the pod, and show their names sooner.
+        slot = SLOT_WIDTH * min(1.6, len(pod.uppers) * SLOT_WIDTH / leaves.width)
+        leaves = row([replace(style, slot=slot).leaf(leaf) for leaf in pod.leaves])
     uppers = style.uppers(pod.uppers, leaves.width)
-    return column([uppers, leaves], max(SLOT_HEIGHT, 0.07 * uppers.width))
+    return column([uppers, leaves], max(SLOT_HEIGHT, 0.085 * uppers.width) + style.lift)
 
 
 def _pods_and_core(tree: Tree, style: _Style) -> Block:
     """Pods in lines under the core. Each is joined to it by a trunk that runs down the gap on its left."""
-    margin, header, gap = 4 * style.pixel, 17 * style.pixel, 10 * style.pixel
+    margin, header, gap = 4 * style.pixel, 19 * style.pixel, 10 * style.pixel
     pods = [_pod(pod, style) for pod in tree.pods]
     core_area = 1.3 * SLOT_WIDTH * SLOT_HEIGHT * sum(len(group) for tier in tree.core for group in tier)
     boxes = [Block(pod.width + 2 * margin, pod.height + header + margin, parts=[(margin, header, pod)]) for pod in pods]
-    lines = _evened(best_lines(boxes, gap, core_area))
+    lines = _evened(best_grid(boxes, gap, core_area))
     whole = Block(max(sum(box.width + gap for box in line) for line in lines), 0)
     if tree.core:
         core = _core(tree, style, whole.width - 2 * margin)
@@ -123,7 +149,7 @@ def _pods_and_core(tree: Tree, style: _Style) -> Block:
                 bus = inner_y + uppers.axis - SLOT_HEIGHT / 2
                 if tree.pods[number].leaves:
                     band = Box(inner_x, bus + SLOT_HEIGHT, inner_x + inner.width, inner_y + leaves_y)
-            trunk = ((-gap / 2, core_bottom - y), (-gap / 2, bus), (box.width - margin - SLOT_WIDTH / 2, bus))
+            trunk = ((-gap / 2, core_bottom - y), (-gap / 2, bus), (inner_x + inner.width - SLOT_WIDTH / 2, bus))
             box.frame = Frame(
                 f"Pod {number + 1}", "pod", Box(0, 0, box.width, height), header, band, trunk if tree.core else ()
             )
@@ -135,7 +161,7 @@ def _pods_and_core(tree: Tree, style: _Style) -> Block:
 
 def _evened(lines: list[list[Block]]) -> list[list[Block]]:
     """Widens the boxes to a grid, so that a trunk to a lower line passes between the pods above it."""
-    widths = [max(line[place].width for line in lines if place < len(line)) for place in range(max(map(len, lines)))]
+    widths = column_widths(lines)
     for line in lines:
         for box, width in zip(line, widths, strict=False):
             x, y, inner = box.parts[0]
@@ -146,14 +172,16 @@ def _evened(lines: list[list[Block]]) -> list[list[Block]]:
 
 def _core(tree: Tree, style: _Style, width: float) -> Block:
     """Each group of core switches is a small grid, as low as lets all of its tier's groups stand side by side."""
-    gap = SLOT_WIDTH * 0.4
+    gap = SLOT_WIDTH * 0.6
     tiers = []
+    deepest = 1 + int(style.lift / SLOT_HEIGHT)
     for groups in reversed(tree.core):
-        units = [[style.upper(switch, BODY_WIDTH) for switch in group] for group in groups]
-        for depth in range(1, max(map(len, units)) + 1):
-            steps = [ceil(len(group) / depth) for group in units]
-            if sum(step * SLOT_WIDTH + gap for step in steps) <= width:
+        for depth in count(min(deepest, int(sqrt(max(map(len, groups)) / 2)) or 1)):
+            steps = [ceil(len(group) / depth) for group in groups]
+            if sum(step * SLOT_WIDTH + gap for step in steps) <= width or max(steps) == 1:
                 break
+        body = min(2 * BODY_WIDTH, (width - gap * len(steps)) / sum(steps) - CELL_GAP)
+        units = [[style.upper(switch, max(BODY_WIDTH, body)) for switch in group] for group in groups]
         grids = [
             column([row(group[start : start + step]) for start in range(0, len(group), step)], centred=False)
             for group, step in zip(units, steps, strict=True)
