@@ -10,7 +10,7 @@ Format = Literal["clog2", "macmpi", "libraries", "empty", "text"]
 
 _OTHER_TRACES = (
     (re.compile(rb"\A.{0,2}SLOG ?2", re.DOTALL), "an SLOG2 trace"),
-    # CLOG 1 has no preamble. It opens with a 24-byte header whose type is 7 (communicator) and length 6 doubles.
+    # CLOG 1 has no preamble. It opens with a record's header: a time, a small type, a small length and a rank.
     (re.compile(rb"\A.{8}(?:\0\0\0[\x01-\x0b]\0\0\0[\x03-\x20]\0\0..)", re.DOTALL), "a CLOG 1 trace, it seems"),
 )
 _CONTROL = re.compile(r"[\x01-\x06\x0e-\x1a\x1c-\x1f\ufffd]")
@@ -31,18 +31,20 @@ _MACMPI_LINE = re.compile(
     r"|^ ?mpi_\w+: (?:error code =|invalid \w+$)|\A\s*mpi_init started$",
     re.MULTILINE,
 )
-_NUMBERS_ONLY = re.compile(r"(?:0x)?[0-9a-f]{2,16}:?(?:\s+(?:0x)?[0-9a-f]{2,16}\b)+", re.IGNORECASE)
+_NUMBERS_ONLY = re.compile(r"(?:0x)?[0-9a-f]{2,16}:?(?:\s+(?:0x)?[0-9a-f]{2,16})*(?:$|  +\S{8}|\s+\|)", re.IGNORECASE)
 
 
 def is_log(input: Input) -> bool:
     """True for a trace too, even one that `read_run` will refuse by name."""
-    return input.head.lstrip(b"\0")[:6].startswith((b"SLOG", b"\nSLOG")) or format_of(input) not in (None, "text")
+    return format_of(input) not in (None, "text") or any(magic.match(input.head) for magic, _ in _OTHER_TRACES)
 
 
 def format_of(input: Input) -> Format | None:
     """None for a file that is plainly no log."""
     if input.head.startswith(b"CLOG-"):
         return "clog2"
+    if any(magic.match(input.head) for magic, _ in _OTHER_TRACES):
+        return None
     text = input.head_text
     if not text.strip():
         return "empty" if len(input.head) == input.size else "text"
@@ -61,9 +63,9 @@ def why_no_log(input: Input) -> str:
         if magic.match(input.head):
             return f"is {name}; mmon reads only CLOG2 traces of version 2.44, which MPE writes as *.clog2"
     what = "columns of numbers, like a memory dump" if _is_memory_dump(input.head_text) else "binary data"
-    return f"holds {what}, and is neither a log nor any other file that mmon reads"
+    return f"holds {what}, and is neither a log nor any other file that mmon reads (ldump's files are not among them)"
 
 
 def _is_memory_dump(text: str) -> bool:
     lines = [line.strip()[:200] for line in text.split("\n")[:200] if line.strip()]
-    return 2 * sum(bool(_NUMBERS_ONLY.match(line)) and ":" not in line[18:24] for line in lines) > len(lines)
+    return 2 * sum(bool(_NUMBERS_ONLY.match(line)) for line in lines) > len(lines)

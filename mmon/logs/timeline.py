@@ -30,6 +30,8 @@ class Arrow(NamedTuple):
     tag: int
     file: str
     line: int
+    depths: tuple[int, int]
+    """Of the spans in which it was sent and received."""
 
 
 @dataclass(frozen=True)

@@ -80,11 +80,11 @@ def _literal(text: str) -> str:
 def _key(template: str) -> str:
     """The longest plain text in the template that starts a word.
 
-    A launcher's prefix may be stuck to the first word of a line, so later words are preferred.
+    A launcher's prefix or a bracket may be stuck to the first word, so later words are preferred.
     """
     first, *later = _HOLE.split(template.removeprefix("^").removesuffix("$"))[::3]
     inner = max((piece.partition(" ")[2] for piece in (first, *later)), key=len)
-    key = inner if len(inner) >= min(12, len(first)) else first
+    key = inner if len(inner.strip()) >= 3 else first
     if len(key.strip()) < 3:
         raise ValueError(f"the template {template!r} needs a plain word of three letters or more")
     return key.rstrip()

@@ -71,9 +71,10 @@ class Scan:
             progress.report(f"Reading {input.name}", min(done / max(input.size, 1), 1))
             self._read_block(first, block, following[:_LOOK_AHEAD])
             done += len(block)
+        order = {row: index for index, row in enumerate(table.rows)}
         self.sightings = sorted(
             (one for groups in self._seen.values() for group in groups.values() for one in group.values()),
-            key=lambda one: one.first.line,
+            key=lambda one: (one.first.line, order.get(one.row, len(order))),
         )
 
     def facts(self, *codes: str) -> list[Sighting]:
@@ -146,7 +147,7 @@ class Scan:
             return
         group = groups.setdefault(provider, {})
         values["layer"] = entry.layer
-        partner = self._supported.pop(process, None) if "requested" in values else None
+        partner = self._supported.get(process) if "requested" in values else None
         if partner:
             offered = partner[0].replace(",", " ").split()
             lacking = [word for word in values["requested"].replace(",", " ").split() if word not in offered]

@@ -186,7 +186,7 @@ def _unreceived(logs: list[RankLog], by_rank: dict[int, RankLog]) -> list[Findin
     if not lost:
         return []
     log, send = lost[0]
-    text = f"No receive was posted for {counted(len(lost), 'message')}. The first is when {log.name} came to {doing(send)}."
+    text = f"Nobody received {counted(len(lost), 'message')}. The first is when {log.name} came to {doing(send)}."
     fix = "Post the missing receive, or correct the tag or the destination."
     evidence = tuple(send.posted for _, send in lost[:MOST_EVIDENCE])
     return [Finding("unmatched-send", "warning", text, fix, (log.name, rank_name(send.peer)), evidence)]

@@ -34,12 +34,13 @@ def timeline_of(logs: list[RankLog]) -> Timeline:
                 arrival = ends.get(item.partner) if item.partner else None
                 # A start-up message's other end may be in a file that another process overwrote.
                 if arrival is not None or not (item.startup and item.done):
-                    arrows.append(Arrow(lane, lanes[item.peer], start, arrival, item.size, item.tag, *line[:2]))
+                    to, depths = lanes[item.peer], (item.depth, item.partner.depth if item.partner else 0)
+                    arrows.append(Arrow(lane, to, start, arrival, item.size, item.tag, *line[:2], depths))
     return Timeline(tuple(names), spans, arrows, timed=False)
 
 
 def _title(transfer: Transfer) -> str:
-    verb = "send to" if transfer.direction == "send" else "receive from"
+    verb = "send to" if transfer.direction == "send" else "recv from"
     took = f", {duration_text(transfer.microseconds / 1e6)}" if transfer.done else ""
     return f"{verb} {transfer.peer}: tag {transfer.tag}, {counted(transfer.size, 'byte')}{took}"
 

@@ -42,6 +42,7 @@ class Message(NamedTuple):
     time: float
     file: str
     record: int
+    depth: int
 
 
 @dataclass
@@ -117,14 +118,12 @@ def _read_events(trace: Trace, file: Clog2File, definitions: Definitions, progre
         trace.last[rank] = record.time
         if record.type == clog2.MESSAGE:
             kind, _, peer, tag, size = record.body
+            other, depth = peer_of(record, definitions), max(len(stacks[rank, record.thread]) - 1, 0)
             # MPI_PROC_NULL is negative in every MPI.
             if peer >= 0 and kind == clog2.SEND:
-                trace.sends.append(
-                    Message(rank, peer_of(record, definitions), tag, size, record.time, name, record.number)
-                )
+                trace.sends.append(Message(rank, other, tag, size, record.time, name, record.number, depth))
             elif peer >= 0:
-                source = peer_of(record, definitions)
-                trace.receives.append(Message(source, rank, tag, size, record.time, name, record.number))
+                trace.receives.append(Message(other, rank, tag, size, record.time, name, record.number, depth))
         elif edge := definitions.edges.get(record.body[0]):
             state, starts = edge
             stack = stacks[rank, record.thread]
@@ -172,6 +171,7 @@ def timeline_of(trace: Trace) -> Timeline:
             send.tag,
             send.file,
             send.record,
+            (send.depth, receive.depth if receive else 0),
         )
         for send, receive in pairs
         if send.source is not None and send.destination is not None

@@ -1,0 +1,188 @@
+"""The log window: opens the logs of a run off the GUI thread, and holds the menus."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QProgressBar, QPushButton, QStackedWidget
+
+from mmon.files.errors import MmonError
+from mmon.files.escaping import printable
+from mmon.files.progress import Cancelled
+from mmon.gui import look
+from mmon.gui.logs.loading import Loaded, load
+from mmon.gui.logs.run_view import RunView
+from mmon.gui.panels.placeholder import Placeholder
+from mmon.gui.plain import PlainLabel, show_error
+from mmon.gui.worker import Worker
+from mmon.logs.wording import listed
+from mmon.model.units import counted
+
+_INVITATION = "Choose File > Open Log, or drop the logs of a run, or their folder, on this window."
+_FORMAT_NAMES = {"mercury": "Mercury", "margo": "Margo", "macmpi": "MacMPI", "clog2": "MPE trace", "text": "Plain text"}
+_COUNTED_FACTS = {"ranks": "rank", "messages": "message", "bytes": "byte"}
+
+
+class LogWindow(QMainWindow):
+    """What is opened replaces what is shown, but only once it has been read."""
+
+    loaded = Signal()
+    failed = Signal(object)
+
+    def __init__(self, paths: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.setObjectName("logWindow")
+        self.setWindowTitle("Log — mmon")
+        self.setAcceptDrops(True)
+        self.resize(1120, 700)
+        self.worker = Worker(self)
+        self.run_view = RunView()
+        self.placeholder = Placeholder(_INVITATION, "log")
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.placeholder)
+        self._pages.addWidget(self.run_view)
+        self.setCentralWidget(self._pages)
+        self._asked: tuple[str, ...] = ()
+        self._needing_a_run: list[QAction] = []
+        self._build_status_bar()
+        self._build_menus()
+        self._show_rest()
+        self.open_paths(paths)
+
+    def open_paths(self, paths: Sequence[str]) -> None:
+        if not paths:
+            return
+        self._asked = asked = tuple(map(os.fspath, paths))
+        self.worker.cancel()
+        self.placeholder.show_text(f"Reading {_title(asked)}…", "log")
+        self._show_progress("Reading", None)
+        self.worker.submit(partial(load, asked), self._show_run, partial(self._show_failure, asked), "load")
+
+    def _build_status_bar(self) -> None:
+        self.status = PlainLabel()
+        self.status.setProperty("role", "muted")
+        self.status.setMinimumWidth(1)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setFixedWidth(180)
+        self.progress.setAccessibleName("Progress")
+        self.cancel = QPushButton("Cancel")
+        self.cancel.clicked.connect(self.worker.cancel)
+        self.statusBar().addWidget(self.status, 1)
+        self.statusBar().addPermanentWidget(self.progress)
+        self.statusBar().addPermanentWidget(self.cancel)
+        self.worker.progressed.connect(self._show_progress)
+        self.worker.idle.connect(self._show_rest)
+
+    def _build_menus(self) -> None:
+        def add(menu: QMenu, title: str, keys: str, slot: Callable[[], object], icon: str = "") -> QAction:
+            action = menu.addAction(title)
+            action.setShortcuts(QKeySequence.listFromString(keys))
+            action.triggered.connect(lambda: slot())
+            if icon:
+                action.setIcon(look.icon(icon))
+            return action
+
+        file, view, help = (self.menuBar().addMenu(title) for title in ("&File", "&View", "&Help"))
+        add(file, "Open &Log…", "Ctrl+L; Ctrl+O", partial(self._ask, QFileDialog.FileMode.ExistingFiles), "log")
+        add(file, "Open &Folder…", "Ctrl+Shift+O", partial(self._ask, QFileDialog.FileMode.Directory), "open")
+        self._needing_a_run = [
+            add(file, "&Read Again", "F5", self._read_again),
+            add(view, "Filter by &Text", "Ctrl+F", self._focus_filter, "find"),
+            add(view, "&Next Evidence", "F3", partial(self._step, 1)),
+            add(view, "&Previous Evidence", "Shift+F3", partial(self._step, -1)),
+        ]
+        file.addSeparator()
+        add(file, "&Close", "Ctrl+W", self.close, "close")
+        view.addSeparator()
+        view.addActions(self.run_view.timeline.zooms)
+        add(help, "Reading &Logs", "F1", self._open_manual, "help")
+        for menu in (file, view):
+            menu.setToolTipsVisible(True)
+
+    def _ask(self, mode: QFileDialog.FileMode) -> None:
+        folder = os.path.dirname(os.path.abspath(self._asked[0])) if self._asked else os.curdir
+        dialog = QFileDialog(self, "Open Log", folder)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setFileMode(mode)
+        dialog.filesSelected.connect(self.open_paths)
+        dialog.open()
+
+    def _read_again(self) -> None:
+        if self.run_view.loaded:
+            self.open_paths(self.run_view.loaded.paths)
+
+    def _focus_filter(self) -> None:
+        self.run_view.tabs.setCurrentWidget(self.run_view.log)
+        self.run_view.log.search.setFocus()
+        self.run_view.log.search.selectAll()
+
+    def _step(self, step: int) -> None:
+        self.run_view.tabs.setCurrentWidget(self.run_view.log)
+        self.run_view.log.step_evidence(step)
+
+    def _open_manual(self) -> None:
+        from mmon.gui.help import open_manual
+
+        open_manual(self, "logs")
+
+    def _show_progress(self, text: str, fraction: float | None) -> None:
+        self.status.setText(text)
+        self.progress.setRange(0, 0 if fraction is None else 1000)
+        self.progress.setValue(round((fraction or 0) * 1000))
+        self.progress.show()
+        self.cancel.show()
+
+    def _show_rest(self) -> None:
+        loaded = self.run_view.loaded
+        self.progress.hide()
+        self.cancel.hide()
+        self.status.setText(_described(loaded) if loaded else "")
+        for action in self._needing_a_run:
+            action.setEnabled(loaded is not None)
+            action.setToolTip("" if loaded else "Open a log first")
+
+    def _show_run(self, loaded: Loaded) -> None:
+        self.setWindowTitle(f"{printable(_title(loaded.paths)).replace('[*]', '[*][*]')} — mmon")
+        self._pages.setCurrentWidget(self.run_view)
+        self.run_view.show_run(loaded)
+        self._show_rest()
+        self.loaded.emit()
+
+    def _show_failure(self, asked: tuple[str, ...], error: MmonError) -> None:
+        if isinstance(error, Cancelled):
+            if asked is self._asked:
+                self.placeholder.show_text(_INVITATION, "log")
+            return
+        if self.run_view.loaded:
+            show_error(self, "Cannot open", error)
+        else:
+            self.placeholder.show_text(f"{error}\n\n{_INVITATION}", "error")
+        self.failed.emit(error)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
+        event.acceptProposedAction()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.worker.stop()
+        self.run_view.log.worker.stop()
+        super().closeEvent(event)
+
+
+def _title(paths: Sequence[str]) -> str:
+    return listed((os.path.basename(os.path.abspath(path)) for path in paths), 3)
+
+
+def _described(loaded: Loaded) -> str:
+    run, facts = loaded.run, dict(loaded.run.facts)
+    parts = [listed(_FORMAT_NAMES.get(name, name) for name in run.format.split(", ")), counted(len(run.inputs), "file")]
+    parts += (counted(int(facts[key]), noun) for key, noun in _COUNTED_FACTS.items() if key in facts)
+    if run.kind == "trace":
+        parts += (str(facts["duration"]), f"{facts['logging_share']} of it spent writing the trace")
+    return "  ·  ".join(parts)
