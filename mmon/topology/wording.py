@@ -67,7 +67,10 @@ class Wording:
         }
         rank = {kind: place for place, kind in enumerate(lines)}
         changes = [
-            Change(cause.kind, self._names(cause), lines[cause.kind](cause), self._place(cause)) for cause in causes
+            Change(
+                cause.kind, self._names(cause), lines[cause.kind](cause) + self._landmarks(cause), self._place(cause)
+            )
+            for cause in causes
         ]
         return tuple(sorted(changes, key=lambda change: (rank[change.kind], _in_order(change.text))))
 
@@ -177,6 +180,19 @@ class Wording:
             return f'{text} by "{now.title}", or renamed: there is no address to tell by{self._new_rates(cause)}'
         name = f' by "{now.title}"' if is_renamed(was, now) else ""
         return f"{text}{name}: {_serial(was)} is now {_serial(now)}{self._new_rates(cause)}"
+
+    def _landmarks(self, cause: Cause) -> str:
+        """A mapper's name for a switch is on no cabinet, so a cable between two is also placed by their hosts."""
+        pairing, old = self._pairing, self._pairing.old
+        ends = [end for link in (*cause.lost, *cause.gained) for end in link.key]
+        if not pairing.anonymous or cause.nodes or any(self._node(end.node).kind != "switch" for end in ends):
+            return ""
+        notes = []
+        for switch in sorted({end.node for end in ends if not self._labels.get(end.node)}, key=_in_order):
+            hosts = (far for _, far in sorted(old.peers[switch].items()) if old.by_id[far.node].kind == "host")
+            if host := next((far for far in hosts if pairing.holds(old.link_at[far])), None):
+                notes.append(f"{self._title(host.node)} is on {self._title(switch)}")
+        return f" ({', '.join(notes)})" if notes else ""
 
     def _whereabouts(self, node: str) -> str:
         ends = self._pairing.old.peers[node].values()

@@ -283,7 +283,14 @@ def test_a_machine_that_is_off_is_one_cause_for_all_its_adapters():
 def test_a_loop_cable_on_an_anonymous_switch_is_followed():
     old = recabled(mesh(2, 1, 2), put=[(("s0", 9), ("s0", 12))])
     assert lines(old, old) == []
-    assert lines(old, recabled(old, [("s0", 9)])) == [("link-missing", "cable s0/9 - s0/12 is missing")]
+    assert lines(old, recabled(old, [("s0", 9)])) == [("link-missing", "cable s0/9 - s0/12 is missing (h0 is on s0)")]
+
+
+def test_an_anonymous_switch_is_placed_by_a_host_on_it_unless_it_has_a_label():
+    old = mesh(2, 2, 2)
+    new = recabled(old, [("s0", 0)])
+    assert lines(old, new) == [("link-missing", "cable s0/0 - s1/1 is missing (h0 is on s0, h2 is on s1)")]
+    assert lines(old, new, labels={"s1": "top"}) == [("link-missing", "cable s0/0 - top/1 is missing (h0 is on s0)")]
 
 
 def test_hosts_cabled_to_each_other_beside_a_network_are_compared_too():

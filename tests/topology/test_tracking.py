@@ -61,12 +61,15 @@ def test_ids_come_from_the_starting_map():
 def test_a_pulled_cable_stays_dead_and_is_told_once_until_it_is_back():
     fabric = clos(32)
     mapper, pulled = Mapper(fabric), recabled(fabric, [("s1", 8)])
-    assert [change.text for change in mapper.shows(pulled).changes] == ["cable s1/8 - s4/4 is missing"]
+    assert [change.text for change in mapper.shows(pulled).changes] == ["cable s1/8 - s4/4 is missing (h8 is on s1)"]
     overlay = mapper.shows(pulled)
     assert (overlay.changes, overlay.link_marks) == ((), {(("s1", 8), ("s4", 4)): "dead"})
     assert cables(living(overlay)) == cables(pulled)
     overlay = mapper.shows(fabric)
-    assert ([change.text for change in overlay.changes], overlay.link_marks) == (["cable s1/8 - s4/4 is back"], {})
+    assert ([change.text for change in overlay.changes], overlay.link_marks) == (
+        ["cable s1/8 - s4/4 is back (h8 is on s1)"],
+        {},
+    )
 
 
 def test_a_cable_that_moved_leaves_no_dead_link():

@@ -62,17 +62,17 @@ _SIGNS: dict[str, tuple[_Strokes, str]] = {
     "switch-added": (_PLUS, "good"),
     "host-added": (_PLUS, "good"),
     "link-added": (_PLUS, "good"),
-    "host-moved": (_RIGHT, "warning"),
-    "link-moved": (_RIGHT, "warning"),
-    "cables-swapped": (_CROSSED, "warning"),
+    "host-moved": (_RIGHT, "moved"),
+    "link-moved": (_RIGHT, "moved"),
+    "cables-swapped": (_CROSSED, "moved"),
     "link-slower": (_DOWN, "warning"),
     "link-faster": (_UP, "good"),
-    "renamed": (_WAVE, "muted"),
-    "replaced": (_WAVE, "accent"),
+    "renamed": (_WAVE, "warning"),
+    "replaced": (_WAVE, "warning"),
     "recovered": (_TICK, "good"),
     "stale": (_EXCLAMATION, "warning"),
 }
-"""The shape and the theme's colour for each kind."""
+"""The shape and the theme's colour for each kind, as on the map."""
 
 
 class Entry(NamedTuple):
@@ -219,6 +219,8 @@ class _Rows(QStyledItemDelegate):
         colour, line_height = QColor(getattr(theme, ink)), self._view.fontMetrics().height()
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
+            # The style's own selection colour is too strong behind coloured text.
+            painter.fillRect(area, option.palette.base())
             painter.fillRect(area, _faint(QColor(theme.accent)))
         if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(area.x(), area.y(), 3, area.height(), QColor(theme.accent))

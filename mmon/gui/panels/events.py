@@ -20,7 +20,7 @@ class EventsPanel(FilteredList):
     chosen = Signal(object)
     """With the Place of an event that has one."""
 
-    def __init__(self, parent: QWidget | None = None, settings: Settings | None = None) -> None:
+    def __init__(self, settings: Settings | None = None, parent: QWidget | None = None) -> None:
         super().__init__("event", parent)
         self._settings = settings
         self._log = EventLog()
@@ -28,7 +28,7 @@ class EventsPanel(FilteredList):
         self._shown: dict[int, tuple[Event, Entry]] = {}
         self.save_button = self._button("Save…", "save", "Save the events as text or CSV")
         self.save_button.clicked.connect(self.ask_to_save)
-        self.clear_button = self._button("Clear", "remove", "Clear the events")
+        self.clear_button = self._button("Clear", "close", "Clear the events")
         self.clear_button.clicked.connect(self.ask_to_clear)
         self.list.chosen.connect(self._choose)
         self.show_events(self._log)
