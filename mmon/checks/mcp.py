@@ -33,7 +33,7 @@ _ERRORS = {
     "NetReceiveBadCrcs": (
         "crc-rising",
         "packets arrive damaged",
-        "Reseat or replace this host's cable. If other hosts see them too, suspect a cable that their routes share.",
+        "Reseat this host's cable first. If they go on, the bad cable is further out: see which hosts have them too.",
     ),
 }
 _FLAGS = {
@@ -65,10 +65,14 @@ def _trend(history: History, name: str) -> _Trend | None:
     rise, seconds = 0, 0.0
     for later, earlier in pairwise(reversed(history.samples)):
         reading = later.readings.get(name)
+        gap = later.time - earlier.time
+        if reading and reading.state == "reset" and reading.value and not seconds and gap > _START_UP:
+            # All that it holds was counted since the earlier sample.
+            return _Trend(reading.value, gap)
         if reading is None or reading.rise is None or seconds >= _LOOK_BACK:
             break
         rise += reading.rise
-        seconds += later.time - earlier.time
+        seconds += gap
     return _Trend(rise, seconds) if seconds > 0 else None
 
 

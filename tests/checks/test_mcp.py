@@ -36,12 +36,12 @@ def states(history):
     return [verdict.state for verdict in judge_rules(history)]
 
 
-@given(st.floats(0, 20) | st.floats(0, 1e6), st.floats(0.1, 60))
+@given(st.floats(0, 20) | st.floats(0, 1e6), st.floats(0.1, 60) | st.floats(60, 3e7))
 def test_a_healthy_demo_passes_all_four_rules_whenever_it_is_sampled(after, interval):
     assert states(watched([], after, interval)) == ["good"] * 4
 
 
-@given(st.sampled_from(sorted(SIGNS)), st.floats(0, 20) | st.floats(0, 1e6), st.floats(0.1, 60))
+@given(st.sampled_from(sorted(SIGNS)), st.floats(0, 20) | st.floats(0, 1e6), st.floats(0.1, 60) | st.floats(60, 3e7))
 def test_a_planted_fault_is_seen_whenever_it_is_sampled(fault, after, interval):
     assert codes(watched([fault], after, interval)) == SIGNS[fault]
 
@@ -115,3 +115,12 @@ def test_an_mcp_gets_three_seconds_after_a_reset_to_make_its_map():
         history.add(sample(time, 1, the_map_is_valid=0, MapSendMessages=time, MapReceiveMessages=time))
         found.append(codes(history))
     assert found == [set()] * 4 + [{"map-invalid"}] * 2
+
+
+def test_a_fault_is_seen_in_the_first_sample_long_after_a_reset():
+    source = open_demo(Options(faults=("noisy=yew",)))
+    history = watched([], 10, source=source)
+    source.reset(interrupts=True)
+    source.advance(60)
+    history.add(source.sample(Request()))
+    assert codes(history) == {"crc-rising"}
