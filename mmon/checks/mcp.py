@@ -66,9 +66,9 @@ def _trend(history: History, name: str) -> _Trend | None:
     for later, earlier in pairwise(reversed(history.samples)):
         reading = later.readings.get(name)
         gap = later.time - earlier.time
-        if reading and reading.state == "reset" and reading.value and not seconds and gap > _START_UP:
+        if reading and reading.state == "reset" and not seconds and gap > _START_UP:
             # All that it holds was counted since the earlier sample.
-            return _Trend(reading.value, gap)
+            return _Trend(reading.value or 0, gap)
         if reading is None or reading.rise is None or seconds >= _LOOK_BACK:
             break
         rise += reading.rise
