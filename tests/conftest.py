@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.xresources.given import forget_resources
+
 if "MMON_TEST_ON_X" not in os.environ:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile(
@@ -44,6 +46,8 @@ def _own_settings(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("settings")
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(folder / name))
+    if "MMON_TEST_ON_X" not in os.environ:
+        forget_resources(monkeypatch, folder)
 
 
 @pytest.fixture(autouse=True)

@@ -124,8 +124,10 @@ class Docks(QObject):
         else:
             self._window.resizeDocks([dock], [dock.wanted_size.width()], Qt.Orientation.Horizontal)
 
-    def show_together(self, names: Sequence[str]) -> None:
+    def show_only(self, names: Sequence[str]) -> None:
         """All in view at once: the tall ones take the right and left sides in turn."""
+        for dock in self.docks.values():
+            dock.hide()
         tall = [name for name in names if _HOMES[name].area == _RIGHT]
         for name in dict.fromkeys(names):
             area = (_RIGHT, _LEFT)[tall.index(name) % 2] if name in tall else _BOTTOM

@@ -64,12 +64,13 @@ class MainWindow(QMainWindow):
         self._place()
 
     def _place(self) -> None:
-        if look.place_main_window(self):
-            return
-        if not self.restoreGeometry(QByteArray.fromBase64(self.settings.get("geometry", "").encode("ascii", "ignore"))):
-            # Qt's offscreen platform makes up a small screen, which need not hold a screenshot back.
-            real_screen = QGuiApplication.platformName() != "offscreen"
-            self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME) if real_screen else _SIZE)
+        remembered = QByteArray.fromBase64(self.settings.get("geometry", "").encode("ascii", "ignore"))
+        if QGuiApplication.platformName() == "offscreen":
+            # Its made-up screen is small, and need not hold a screenshot back.
+            self.resize(_SIZE)
+        elif not self.restoreGeometry(remembered):
+            self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
+        look.place_main_window(self)
         if self.desk.windows:
             self.move(self.desk.windows[-1].pos() + QPoint(36, 36))
 

@@ -19,6 +19,7 @@ class MapControls:
         self._workspace = workspace
         self._session, self._view, self._commands = workspace.session, workspace.map, workspace.window.commands
         self.has_aggregators = False
+        self.message = ""
         self._charted: object = None
         view, commands = self._view, self._commands
         commands["mapping"].setChecked(True)
@@ -86,7 +87,8 @@ class MapControls:
             view.show_chart(chart)
             nodes = survey.drawn.fabric.nodes if survey.drawn else ()
             self.has_aggregators = any(node.kind == "aggregator" for node in nodes)
-        view.show_message(self._message() if mapping else _MAPPING_OFF)
+        self.message = self._message() if mapping else _MAPPING_OFF
+        view.show_message(self.message)
         flags: dict[str | LinkKey, Severity] = {}
         for finding in reversed(survey.findings):
             place = survey.on_map(finding.place)
@@ -99,10 +101,8 @@ class MapControls:
         assert snapshot
         if self._session.survey.chart is None:
             return snapshot.no_map or "This source has no map. The Special menu lists what it does have."
-        if snapshot.fabric is None or (snapshot.stale and snapshot.problems):
-            return (
-                f"Stale: {snapshot.no_map or snapshot.problems[0].text}" if snapshot.no_map or snapshot.problems else ""
-            )
+        if why := snapshot.why_stale or snapshot.no_map:
+            return f"Stale: {why}"
         incomplete = (problem.text for problem in snapshot.problems if problem.code == "scan-incomplete")
         return next(incomplete, "")
 

@@ -1,6 +1,6 @@
 """Builds each panel when it is first wanted, and hands it the session's state."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
@@ -12,6 +12,9 @@ from mmon.model.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from mmon.gui.workspace import Workspace
+
+# In a narrower window, such as the original's 600 pixels, panels would leave no room for the map.
+_ROOM_FOR_PANELS = 900
 
 
 class PanelFeed:
@@ -40,11 +43,12 @@ class PanelFeed:
         self.docks.appeared.connect(self._appeared)
         self._view.selected.connect(self._selected)
 
-    def open_panels(self, snapshot: Snapshot, asked: Sequence[str] | None) -> None:
+    def open_usual_panels(self, snapshot: Snapshot) -> None:
+        if self._workspace.window.width() < _ROOM_FOR_PANELS and snapshot.fabric and snapshot.fabric.links:
+            self.docks.restore("narrow", [])
+            return
         events = ["events"] if self._session.live else []
-        if asked is not None:
-            self.docks.show_together(asked)
-        elif snapshot.board:
+        if snapshot.board:
             self.docks.restore("board", ["counters", "findings", *events])
         elif snapshot.ports and snapshot.fabric and snapshot.fabric.links:
             self.docks.restore("fabric", ["counters", "findings", "cables", *events])
@@ -165,7 +169,7 @@ class PanelFeed:
     def _events(self) -> QWidget:
         from mmon.gui.panels.events import EventsPanel
 
-        panel = EventsPanel()
+        panel = EventsPanel(settings=self._settings)
         panel.chosen.connect(self._go_to)
         self._feeders["events"] = lambda: panel.show_events(self._session.events)
         return panel

@@ -25,6 +25,7 @@ class RoutePicking:
         self._workspace, self._session, self._view = workspace, workspace.session, workspace.map
         self._toggle = workspace.window.commands["routes"]
         self.worker = Worker(workspace)
+        self.traced: Trace | None = None
         self._source: str | None = None
         self._destination: str | None = None
         self._link: LinkKey | None = None
@@ -77,8 +78,7 @@ class RoutePicking:
         else:
             self.worker.cancel()
             self._source = self._destination = self._link = None
-            self._view.set_route(None)
-            self._panel.show_hint(_OFF)
+            self._hint(_OFF)
 
     def _clicked(self, node: str, shift: bool) -> None:
         drawn = self._session.survey.drawn
@@ -113,6 +113,7 @@ class RoutePicking:
         return {**{node.id: node.title for node in drawn}, **self._view.arrangement.labels}
 
     def _hint(self, text: str) -> None:
+        self.traced = None
         self._view.set_route(None)
         self._panel.show_hint(text)
 
@@ -142,6 +143,7 @@ class RoutePicking:
 
         def done(traces: tuple[Trace, Trace]) -> None:
             if self._toggle.isChecked():
+                self.traced = traces[0]
                 self._view.set_route(self._session.survey.on_map(Place((source, destination), traces[0].links)))
                 self._panel.show_route(fabric, *traces, self._names())
 

@@ -171,9 +171,8 @@ class Session(QObject):
             return
         if now.resets != before.resets:
             self.events.note(now.time, "reset", "The counters started again from 0.")
-        # A sample that only met the mapper at work is no outage.
-        lost, was_lost = (bool(snapshot.stale and snapshot.problems) for snapshot in (now, before))
-        if lost != was_lost:
-            kind, text = ("stale", now.problems[0].text) if lost else ("recovered", "The source answers again.")
-            self.events.note(now.time, kind, text)
+        if now.stale and not before.stale:
+            self.events.note(now.time, "stale", now.why_stale)
+        elif before.stale and not now.stale:
+            self.events.note(now.time, "recovered", "The data is fresh again.")
         self.events.add(now.time, seen.changes)

@@ -7,6 +7,8 @@ from mmon.gui.session import Session
 from mmon.model.finding import SEVERITIES, Finding
 from mmon.model.units import counted
 
+_PARTS = {"fabric": "map", "counters": "counters", "ports": "counters"}
+
 
 def _clock(seconds: float, dated: bool = False) -> str:
     try:
@@ -17,13 +19,13 @@ def _clock(seconds: float, dated: bool = False) -> str:
 
 def summary(session: Session) -> str:
     latest, mapped = session.history.latest, session.survey.mapped
-    parts = []
+    parts = [session.source.description.title]
     if mapped and (fabric := mapped.fabric):
         hosts = counted(len(fabric.hosts), "host" if fabric.network == "myrinet" else "host adapter")
         switches = counted(len(fabric.switches), "switch", "switches")
         parts.append(f"{hosts}, {switches}, {counted(len(fabric.links), 'link')}")
     if latest and session.live:
-        stale = sorted(latest.stale - {"routes", "board"}) if latest.problems else []
+        stale = sorted(_PARTS[part] for part in latest.stale if part in _PARTS)
         parts.append(f"sampled at {_clock(latest.time)}" + (f" (stale: {', '.join(stale)})" if stale else ""))
         if mapped and not session.follow_map:
             parts.append(f"map held since {_clock(mapped.time)}")

@@ -3,6 +3,7 @@
 import math
 
 from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QHBoxLayout, QLabel, QSizePolicy, QSlider, QToolBar, QToolButton, QWidget
 
 from mmon.gui.actions import NOTHING_OPEN, Actions
@@ -28,6 +29,7 @@ class PeriodScale(QWidget):
         self.slider.setAccessibleName("Sample period")
         self.box = QDoubleSpinBox(decimals=1, minimum=SHORTEST_PERIOD, maximum=LONGEST_PERIOD, singleStep=0.1)
         self.box.setSuffix(" s")
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("60.0 s") + 44)
         self.box.setKeyboardTracking(False)
         self.box.setAccessibleName("Sample period in seconds")
         label = QLabel("Period")
@@ -39,6 +41,7 @@ class PeriodScale(QWidget):
         self.slider.valueChanged.connect(lambda stop: self.box.setValue(_STOPS[stop]))
         self.box.valueChanged.connect(self._follow_box)
         self.box.setValue(1.0)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.allow(NOTHING_OPEN)
 
     def _follow_box(self, seconds: float) -> None:
@@ -59,10 +62,12 @@ class ToolBar(QToolBar):
         self.setMovable(False)
         self.setIconSize(QSize(18, 18))
         self.toggleViewAction().setVisible(False)
+        self._worded: list[QToolButton] = []
+        self._full_width = 0
         self.period = PeriodScale()
         self.addWidget(self.period)
         self.addSeparator()
-        actions["interrupts"].setIconText("i")
+        actions["interrupts"].setIconText(" i ")
         actions["reset"].setIconText("Reset")
         for name in _BUTTONS:
             if name is None:
@@ -75,12 +80,23 @@ class ToolBar(QToolBar):
         for name in _MAP_BUTTONS:
             self._add(actions, name, Qt.ToolButtonStyle.ToolButtonIconOnly)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where the words do not fit, the icons stand alone."""
+        styles = Qt.ToolButtonStyle
+        if self._worded[0].toolButtonStyle() == styles.ToolButtonTextBesideIcon:
+            self._full_width = self.sizeHint().width()
+        style = styles.ToolButtonTextBesideIcon if self.width() >= self._full_width else styles.ToolButtonIconOnly
+        for button in self._worded:
+            button.setToolButtonStyle(style)
+        super().resizeEvent(event)
+
     def _add(self, actions: Actions, name: str, style: Qt.ToolButtonStyle) -> None:
         action = actions[name]
         self.addAction(action)
         button = self.widgetForAction(action)
         assert isinstance(button, QToolButton)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly if action.icon().isNull() else style)
-        button.setMinimumWidth(30)
+        if not action.icon().isNull() and style == Qt.ToolButtonStyle.ToolButtonTextBesideIcon:
+            self._worded.append(button)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.setAccessibleName(action.text().replace("&", "").rstrip("…"))

@@ -84,11 +84,13 @@ class Workspace(QObject):
             self._begin(launch, snapshot)
         self.map_controls.show()
         self.comparing.show()
-        self.feed.show()
+        self.update_commands()
         if launch and launch.route:
             self.routes.start(launch.route)
+        if launch and launch.panels is not None:
+            self.feed.docks.show_only(launch.panels)
         self.routes.show()
-        self.update_commands()
+        self.feed.show()
         self.window.status.summary.setText(summary(self.session))
         self.window.status.show_health(*health(self.session.survey.findings))
 
@@ -99,7 +101,8 @@ class Workspace(QObject):
         scans = snapshot.ports is not None and snapshot.fabric is not None and bool(snapshot.fabric.switches)
         if scans and launch.period is None:
             self.window.tool_bar.period.box.setValue(SCAN_PERIOD)
-        self.feed.open_panels(snapshot, launch.panels)
+        if launch.panels is None:
+            self.feed.open_usual_panels(snapshot)
 
     def _show_failure(self, error: MmonError) -> None:
         if isinstance(error, Cancelled):

@@ -20,6 +20,7 @@ NO_RATE: dict[State, tuple[str, str]] = {
     "stale": ("stale", "The source did not answer. This is the last value that it gave."),
 }
 """For each state with no rate: the word that stands in its place, and the reason."""
+_MCP_DAMAGE = ("Freses", "NetReceiveBadCrcs")
 _PORT_ORDER = {
     counter.name: (("traffic", "damage", "congestion", "detail").index(counter.meaning) + 1, index)
     for index, counter in enumerate(PORT_COUNTER.values())
@@ -34,7 +35,7 @@ class Row(NamedTuple):
     reason: str = ""
     """Why there is no value or no rate."""
     alarming: bool = False
-    """A count of damage that is not 0."""
+    """It shows damage."""
 
 
 def _row(name: str, title: str, reading: Reading, value: str, rate: str, alarming: bool = False) -> Row:
@@ -49,10 +50,10 @@ def mcp_rows(history: History) -> list[tuple[str, list[Row]]]:
         rows = []
         for variable in variables:
             reading = history.counter(variable.name)
-            rate = ""
+            rate, rising_damage = "", bool(reading.rise) and variable.name in _MCP_DAMAGE
             if reading.rate is not None:
                 rate = scaled(reading.rate, "B/s") if variable.kind == "bytes" else per_second(reading.rate)
-            row = _row(variable.name, variable.title, reading, f"{reading.value or 0:,}", rate)
+            row = _row(variable.name, variable.title, reading, f"{reading.value or 0:,}", rate, rising_damage)
             rows.append(row._replace(reason=f"The image has no {variable.name}.") if reading.value is None else row)
         groups.append((group, rows))
     return groups

@@ -54,3 +54,9 @@ class Snapshot:
     """Why `fabric` is absent or stale, in a sentence for the user."""
     problems: tuple[Finding, ...] = ()
     """What went wrong in the reading itself, such as an incomplete scan or a line that was not understood."""
+
+    @property
+    def why_stale(self) -> str:
+        """A sentence, or nothing if every part is fresh."""
+        reasons = (self.no_map, *(problem.text for problem in self.problems), "The source did not answer.")
+        return next(filter(None, reasons)) if self.stale else ""

@@ -11,6 +11,7 @@ from mmon.gui.plain import tooltip
 from mmon.model.gauges import Gauge
 from mmon.model.readout import NO_RATE
 from mmon.model.units import scaled
+from mmon.xresources.contrast import readable
 
 _START, _SWEEP = 205.0, 230.0
 _TICKS, _TICKS_PER_NUMBER = 20, 5
@@ -28,6 +29,11 @@ STROKES = (
 def stroke(index: int, width: float) -> QPen:
     colour, style = STROKES[index]
     return QPen(QColor(getattr(look.theme(), colour)), width, style, Qt.PenCapStyle.FlatCap)
+
+
+def _ink(colour: str) -> QColor:
+    """X resources can give the face any colour."""
+    return QColor(readable(colour, look.theme().dial_face))
 
 
 def full_scale(gauge: Gauge) -> float:
@@ -108,10 +114,15 @@ class Dial(QWidget):
         self._paint_figures(painter, hub.y() + 0.45 * radius + 3, line)
 
     def _paint_title(self, painter: QPainter, title: str, line: int) -> None:
-        left = (self.width() - self.fontMetrics().horizontalAdvance(title) - 26) / 2
+        font = QFont(self.font())
+        font.setPointSizeF(
+            font.pointSizeF() * min((self.width() - 36) / self.fontMetrics().horizontalAdvance(title), 1)
+        )
+        painter.setFont(font)
+        left = (self.width() - painter.fontMetrics().horizontalAdvance(title) - 26) / 2
         painter.setPen(stroke(self._index, 2))
         painter.drawLine(QPointF(left, 6 + line / 2), QPointF(left + 20, 6 + line / 2))
-        painter.setPen(QColor(look.theme().text))
+        painter.setPen(_ink(look.theme().text))
         painter.drawText(QRectF(left + 26, 5, self.width(), line), Qt.AlignmentFlag.AlignVCenter, title)
 
     def _paint_scale(self, painter: QPainter, gauge: Gauge, hub: QPointF, radius: float) -> None:
@@ -125,7 +136,7 @@ class Dial(QWidget):
         small = QFont(self.font())
         small.setPixelSize(round(min(max(radius / 6.5, 9), 13)))
         painter.setFont(small)
-        painter.setPen(QPen(QColor(theme.muted), 1))
+        painter.setPen(QPen(_ink(theme.muted), 1))
         top = full_scale(gauge)
         prefixed = top / 1000 ** math.floor(math.log10(top) / 3)
         for tick in range(_TICKS + 1):
@@ -143,7 +154,7 @@ class Dial(QWidget):
         tip = _on_scale(hub, radius * 0.8, self._needle)
         across = QPointF(hub.y() - tip.y(), tip.x() - hub.x()) * 0.04
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(look.theme().text))
+        painter.setBrush(_ink(look.theme().text))
         painter.drawPolygon(QPolygonF([tip, hub + across, hub - across]))
         painter.drawEllipse(hub, radius * 0.07, radius * 0.07)
 
@@ -153,7 +164,7 @@ class Dial(QWidget):
         bold.setBold(True)
         for row, (text, font, colour) in enumerate(((rate, bold, theme.text), (total, self.font(), theme.muted))):
             painter.setFont(font)
-            painter.setPen(QColor(colour))
+            painter.setPen(_ink(colour))
             painter.drawText(QRectF(0, top + row * line, self.width(), line), _CENTRE, text)
 
 

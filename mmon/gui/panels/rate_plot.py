@@ -10,6 +10,7 @@ from mmon.gui import look
 from mmon.gui.panels.dial import STROKES, full_scale, stroke
 from mmon.model.gauges import Gauge
 from mmon.model.units import scaled
+from mmon.xresources.contrast import readable
 
 _SHORTEST_SPAN = 10.0
 
@@ -59,7 +60,7 @@ class RatePlot(QWidget):
         # A link that carries a trickle would draw a flat line against its full rate.
         while peak and top / 10 > peak:
             top /= 10
-        self._plot.setRange(xRange=(-span, 0), yRange=(0, top * 1.04), padding=0)
+        self._plot.setRange(xRange=(-span * 1.08, 0), yRange=(0, top * 1.04), padding=0)
         step = _time_step(span)
         self._dress("bottom", [(-step * n, _ago(step * n)) for n in range(int(span / step) + 1)])
         self._dress("left", [(top * n / 2, scaled(top * n / 2, f"{gauges[0].unit}/s") if n else "") for n in range(3)])
@@ -68,7 +69,7 @@ class RatePlot(QWidget):
     def _dress(self, side: str, ticks: list[tuple[float, str]]) -> None:
         theme, axis = look.theme(), self._plot.getAxis(side)
         axis.setPen(theme.border)
-        axis.setTextPen(theme.muted)
+        axis.setTextPen(readable(theme.muted, theme.dial_surround))
         axis.setTickPen(theme.muted)
         axis.setStyle(hideOverlappingLabels=False, tickLength=3)
         axis.setTicks([ticks])

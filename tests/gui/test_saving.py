@@ -1,0 +1,103 @@
+import json
+
+import pytest
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QCheckBox, QFileDialog
+
+from mmon.gui.launch import Launch
+from mmon.model.fabric import Arrangement
+from tests.gui.windows import counter_rows, id_of
+
+
+def edit(workspace, name="oak", label="by the door"):
+    workspace.map.set_arrangement(Arrangement({id_of(workspace, name): label}, {id_of(workspace, name): (7.0, 9.0)}))
+    workspace.map.arranged.emit()
+
+
+def labels(workspace):
+    nodes = workspace.session.survey.drawn.fabric.by_id
+    return {nodes[node].name: label for node, label in workspace.map.arrangement.labels.items()}
+
+
+def test_closing_with_edits_asks_and_cancel_keeps_the_window(windows):
+    live = windows.open("demo")
+    edit(live)
+    live.window.close()
+    assert "not been saved" in windows.answer("Cancel")
+    assert windows.desk.windows == [live.window]
+    live.window.close()
+    windows.answer("Discard")
+    windows.until(lambda: not windows.desk.windows)
+
+
+def test_saving_on_close_writes_the_map_and_then_closes(windows, tmp_path):
+    live = windows.open("demo")
+    edit(live)
+    live.window.close()
+    windows.answer("Save")
+    windows.choose_file(tmp_path / "good")
+    windows.until(lambda: not windows.desk.windows)
+    saved = windows.open(tmp_path / "good.mmonmap")
+    assert (labels(saved), list(saved.map.arrangement.positions.values())) == ({"oak": "by the door"}, [(7, 9)])
+    assert not saved.window.isWindowModified()
+
+
+def test_a_failed_save_says_why_and_keeps_the_edits(windows, tmp_path):
+    live = windows.open("demo")
+    edit(live)
+    live.saving.save_map(str(tmp_path / "absent" / "a.mmonmap"))
+    assert "No such file or directory" in windows.answer("OK")
+    assert live.window.isWindowModified()
+
+
+def test_a_saved_map_leaves_out_what_is_dead(windows, tmp_path, mmon):
+    live = windows.open("demo", faults=("unplug=oak@5",))
+    windows.sample(live, after=15)
+    edit(live)
+    live.saving.save_map(str(path := tmp_path / "a.mmonmap"))
+    windows.settle(live)
+    assert mmon("info", path, "--json").json["hosts"] == 19
+    assert "oak" not in json.dumps(json.loads(path.read_text()))
+
+
+def test_export_writes_the_picture_on_screen(windows, tmp_path):
+    live = windows.open("demo")
+    windows.do(live, "export")
+    windows.choose_file(tmp_path / "picture")
+    assert QImage(str(tmp_path / "picture.png")).size() == live.map.size()
+
+
+def test_a_dump_keeps_labels_across_renumbering_and_every_panel_works_on_it(windows, tmp_path):
+    live = windows.open("demo")
+    fabric = live.session.survey.drawn.fabric
+    leaf = fabric.peers[fabric.own][0].node
+    uplink = next(port for port, peer in sorted(fabric.peers[leaf].items()) if fabric.by_id[peer.node].kind == "switch")
+    live.map.set_arrangement(Arrangement({fabric.peers[id_of(live, "yew")][0].node: "last leaf"}))
+    live.session.act(lambda watch, _: watch.plant("unplug", leaf, uplink), lambda _: None, pytest.fail)
+    windows.sample(live, after=10)
+    live.saving.save_dump(str(path := tmp_path / "a.mmondump"), handshake=True)
+    windows.until(path.exists)
+    dump = windows.open(path, Launch(panels=("counters", "dials", "registers", "debug"), route="yew"))
+    dumped = dump.session.survey.drawn.fabric
+    assert dump.map.arrangement.labels == {dumped.peers[id_of(dump, "yew")][0].node: "last leaf"}
+    assert (counter_rows(dump)["Routes are Valid"][0], dump.routes.traced.origin) == ("1", "mcp")
+    assert dump.feed.docks.panels["dials"].dials[0].gauge.total > 0
+
+
+def test_the_handshake_box_says_why_a_map_file_has_none(windows, data):
+    windows.do(windows.open(data / "infiniband/odd/multi-rail.ibnd"), "save-dump")
+    box = windows.shown(QFileDialog).findChild(QCheckBox)
+    assert (box.isEnabled(), "no running mapper" in box.toolTip()) == (False, True)
+
+
+def test_counters_can_be_added_to_an_open_map_without_losing_its_edits(windows, data):
+    folder = data / "infiniband/simulated/after"
+    first = windows.open(folder / "ibnetdiscover.txt")
+    edit(first, "node005")
+    windows.do(first, "attach")
+    windows.choose_file(folder / "ibqueryerrors.txt")
+    windows.until(lambda: first.window not in windows.desk.windows)
+    (window,) = windows.desk.windows
+    windows.settle(window.workspace)
+    assert window.workspace.session.history.ports.latest
+    assert (labels(window.workspace), window.isWindowModified()) == ({"node005 mlx5_0": "by the door"}, True)

@@ -1,0 +1,68 @@
+"""A live subnet in the window, on ibsim with opensm."""
+
+from mmon.gui.launch import Launch
+from mmon.model.overlay import Place
+from tests.gui.windows import codes, counter_rows, id_of
+
+
+def watch(windows, ibsim, period=60):
+    return windows.open("ib", Launch(panels=("counters", "dials", "cables"), period=period), via=ibsim.via)
+
+
+def names(workspace, link):
+    return {(workspace.session.survey.drawn.fabric.by_id[node].name, port) for node, port in link}
+
+
+def test_a_pulled_cable_shows_within_two_periods(windows, ibsim):
+    live = watch(windows, ibsim, period=0.5)
+    marks = []
+    ibsim.unlink("leaf01", 7)
+    live.session.updated.connect(lambda: marks.append(live.session.survey.drawn.link_marks))
+    windows.until(lambda: len(marks) >= 2)
+    assert [names(live, link) for link in marks[1]] == [{("leaf01", 7), ("spine01", 1)}]
+
+
+def test_planted_errors_bring_their_cable_to_the_top_and_the_counters_follow_the_selection(windows, ibsim):
+    live = watch(windows, ibsim)
+    ibsim.set_counter("leaf03", 7, "SymbolErrorCounter", 900)
+    windows.sample(live)
+    view = live.feed.docks.panels["cables"].view
+    view.setCurrentIndex(view.model().index(0, 0))
+    assert ("leaf03", 7) in names(live, live.map.selection.links[0])
+    assert (codes(live)[0], counter_rows(live)["Symbol errors"][0]) == ("link-errors", "900")
+    windows.do(live, "colour-errors")
+    live.policy.toggle_ignored("leaf03/7")
+    windows.settle(live)
+    assert "link-errors" not in codes(live)
+
+
+def test_dials_follow_the_selected_host(windows, ibsim):
+    live = watch(windows, ibsim)
+    ibsim.set_counter("node007", 1, "PortXmitData", 250_000_000, extended=True)
+    windows.sample(live)
+    live.map.set_selection(place := Place((id_of(live, "node007"),)))
+    live.map.selected.emit(place)
+    panel = live.feed.docks.panels["dials"]
+    assert (panel.heading.text(), panel.dials[0].figures[1]) == ("node007 mlx5_0", "total 1 GB")
+    assert panel.dials[0].gauge.capacity == 100e9
+
+
+def test_a_mute_switch_gives_scan_incomplete_keeps_the_map_and_recovers(windows, ibsim):
+    live = watch(windows, ibsim)
+    ibsim.mute("leaf04")
+    windows.sample(live)
+    assert "scan-incomplete" in codes(live)
+    assert (len(live.session.survey.drawn.fabric.hosts), live.session.survey.drawn.node_marks) == (24, {})
+    assert live.map_controls.message.startswith("Stale")
+    ibsim.mute("leaf04", False)
+    windows.sample(live)
+    assert ("scan-incomplete" in codes(live), live.map_controls.message) == (False, "")
+    assert [event.kind for event in live.session.events.events] == ["stale", "recovered"]
+
+
+def test_routes_are_read_on_demand(windows, ibsim):
+    live = watch(windows, ibsim)
+    assert live.session.history.latest.routes is None
+    live.routes.pick(None, id_of(live, "node019"))
+    windows.until(lambda: live.routes.traced and live.routes.traced.origin == "live")
+    assert (live.routes.traced.complete, len(live.routes.traced.hops)) == (True, 3)

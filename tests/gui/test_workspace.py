@@ -1,0 +1,149 @@
+"""A simulated board in the window."""
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QLineEdit, QMenu, QScrollBar
+
+from mmon.gui.actions import PANELS
+from mmon.gui.launch import PANEL_NAMES, Launch
+from mmon.model.overlay import Place
+from tests.gui.windows import codes, counter_rows, id_of
+
+
+def from_menu(windows, workspace, place, text):
+    workspace.map.menu_requested.emit(place, QPoint(10, 10))
+    menu = windows.shown(QMenu)
+    next(action for action in menu.actions() if text in action.text().replace("&", "")).trigger()
+    menu.close()
+    windows.settle(workspace)
+
+
+def own_uplink(workspace):
+    fabric = workspace.session.survey.drawn.fabric
+    leaf = fabric.peers[fabric.own][0].node
+    ends = ((link, {link.a.node, link.b.node}) for link in fabric.links)
+    return next(
+        link.key for link, nodes in ends if leaf in nodes and all(fabric.by_id[n].kind == "switch" for n in nodes)
+    )
+
+
+def test_a_pulled_uplink_stays_drawn_as_dead_and_nothing_moves_though_the_switches_are_renumbered(windows):
+    live = windows.open("demo")
+    before, uplink = live.session.survey.drawn.fabric, own_uplink(live)
+    places = {node.id: live.map.point_of(node.id) for node in before.nodes}
+    from_menu(windows, live, Place(links=(uplink,)), "Unplug")
+    windows.sample(live, after=10)
+    drawn = live.session.survey.drawn
+    assert any(new != old for new, old in drawn.ids.items())
+    assert (drawn.link_marks, drawn.node_marks) == ({uplink: "dead"}, {})
+    assert {node.id: live.map.point_of(node.id) for node in drawn.fabric.nodes} == places
+    from_menu(windows, live, Place(), "Mend")
+    windows.sample(live, after=10)
+    assert live.session.survey.drawn.link_marks == {}
+    assert [event.kind for event in live.session.events.events] == ["link-missing", "link-added"]
+
+
+def test_a_second_fault_lands_on_the_cable_that_was_clicked_after_renumbering(windows):
+    live = windows.open("demo")
+    first = own_uplink(live)
+    from_menu(windows, live, Place(links=(first,)), "Unplug")
+    windows.sample(live, after=10)
+    fabric = live.session.survey.drawn.fabric
+    far_leaf = fabric.peers[id_of(live, "yew")][0].node
+    second = next(link.key for link in fabric.links if {link.a.node, link.b.node} == {far_leaf, first[1].node})
+    from_menu(windows, live, Place(links=(second,)), "Unplug")
+    windows.sample(live, after=10)
+    assert set(live.session.survey.drawn.link_marks) == {first, second}
+
+
+def test_without_continuous_the_map_holds_until_map_now(windows):
+    live = windows.open("demo", faults=("unplug=oak@5",))
+    windows.do(live, "continuous")
+    windows.sample(live, after=15)
+    assert live.session.survey.drawn.node_marks == {}
+    assert "map held" in live.window.status.summary.text()
+    windows.do(live, "remap")
+    assert live.session.survey.drawn.node_marks == {id_of(live, "oak"): "dead"}
+    windows.do(live, "forget")
+    assert "oak" not in [node.name for node in live.session.survey.drawn.fabric.nodes]
+
+
+def test_unplugging_our_own_cable_is_judged_and_the_map_is_marked_stale(windows):
+    live = windows.open("demo", faults=("unplug=alder@5",))
+    windows.sample(live, after=15)
+    windows.sample(live, after=5)
+    assert {"map-invalid", "mapper-silent"} <= set(codes(live))
+    assert counter_rows(live)["Map is Valid"][0] == "0"
+    assert live.map_controls.message.startswith("Stale")
+
+
+def test_a_program_without_the_variables_shows_question_marks_and_keeps_its_debug_panel(windows, data):
+    live = windows.open(data / "lanai/vars.coff")
+    assert {value for value, _ in counter_rows(live).values()} == {"?"}
+    assert not live.window.commands["save-map"].isEnabled()
+    windows.do(live, "debug")
+    live.feed.docks.panels["debug"].restore({"rows": [["answer", "unsigned"]]})
+    assert live.feed.docks.panels["debug"].table.rows()[0].text(1) == "42"
+
+
+def test_dials_say_when_the_period_is_too_long_and_draw_no_spike_at_a_reset(windows):
+    live = windows.open("demo", Launch(panels=("dials",), period=60))
+    panel = live.feed.docks.panels["dials"]
+    windows.sample(live, after=60)
+    assert "too long to tell" in panel.caveat.text()
+    assert panel.dials[0].figures[1].startswith("total ≥")
+    windows.sample(live, after=1)
+    total = panel.dials[0].gauge.total
+    windows.do(live, "reset")
+    windows.answer("Reset")
+    windows.until(lambda: panel.dials[0].figures[0] == "reset")
+    windows.sample(live, after=1)
+    assert panel.dials[0].gauge.total >= total
+    assert [rate is None for _, rate in panel.dials[0].gauge.past[-3:]] == [False, True, False]
+
+
+def test_reset_can_be_declined(windows):
+    live = windows.open("demo")
+    windows.do(live, "reset")
+    windows.answer("Cancel")
+    windows.sample(live, after=1)
+    assert live.session.history.latest.resets == 0
+
+
+def test_the_route_follows_a_remap(windows):
+    live = windows.open("demo", Launch(route="yew", period=60))
+    crossed = live.routes.traced.links[1]
+    from_menu(windows, live, Place(links=(crossed,)), "Unplug")
+    windows.sample(live, after=10)
+    assert (live.routes.traced.complete, live.routes.traced.origin) == (True, "mcp")
+    assert crossed not in live.routes.traced.links
+
+
+def test_every_disabled_command_says_why_and_every_control_has_a_name(windows, data):
+    assert tuple(item.name for item in PANELS) == PANEL_NAMES
+    for word in ("demo", data / "infiniband/odd/multi-rail.ibnd"):
+        window = windows.open(word, Launch(panels=PANEL_NAMES, period=60)).window
+        disabled = [
+            action for menu in window.commands.menus.values() for action in menu.actions() if not action.isEnabled()
+        ]
+        assert disabled
+        assert [action.text() for action in disabled if not action.toolTip().endswith(".</p>")] == []
+        kinds = (QAbstractButton, QAbstractItemView, QAbstractSlider, QLineEdit)
+        controls = [control for kind in kinds for control in window.findChildren(kind) if control.isVisible()]
+        ours = [
+            c
+            for c in controls
+            if c.focusPolicy().value and not isinstance(c, QScrollBar) and not c.objectName().startswith("qt_")
+        ]
+        assert [c for c in ours if not (c.accessibleName() or (isinstance(c, QAbstractButton) and c.text()))] == []
+
+
+def test_panels_and_the_debug_list_are_remembered(windows):
+    live = windows.open("demo")
+    windows.do(live, "debug")
+    live.feed.docks.panels["debug"].restore({"rows": [["Freses", ""]]})
+    live.feed.docks.docks["findings"].close()
+    live.window.close()
+    again = windows.open("demo").feed.docks
+    windows.until(lambda: again.in_front("debug"))
+    assert (again.in_front("counters"), again.docks["findings"].isHidden()) == (False, True)
+    assert again.panels["debug"].state()["rows"] == [["Freses", ""]]
