@@ -61,4 +61,4 @@ def _list(fabric: Fabric, trace: Trace, prefix: str) -> None:
     rows = [(fabric.by_id[stop.node].title, *stop.cells) for stop in stops]
     say_table([("Node", *headings), *rows], right=range(1, len(headings) + 1), indent="  ")
     if trace.problem:
-        say(f"  Lost: {trace.problem}.")
+        say(f"  Stops short: {trace.problem}.")

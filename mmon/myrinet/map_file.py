@@ -79,7 +79,7 @@ class _Reader:
 
     def _skip_to_first_record(self) -> tuple[int, int] | None:
         """Pass any banner, and give the counts of hosts and switches if the file has them."""
-        tokens = self._tokens
+        tokens, banner_line = self._tokens, 0
         while (words := tokens.ahead(5))[0]:
             if _names_node(words):
                 return None
@@ -87,11 +87,13 @@ class _Reader:
             # A record without its first line also begins with two numbers, but the second shares a line with a peer.
             if hosts is not None and switches is not None and _names_node(words[2:]):
                 if tokens.line(0) == tokens.line(1) or tokens.line(1) != tokens.line(2):
+                    ends_banner = tokens.line() == banner_line
                     tokens.skip(2)
-                    return hosts, switches
+                    return None if ends_banner else (hosts, switches)
             elif _starts_link(words) and tokens.line(0) == tokens.line(1):
                 cause = "this link belongs to no node: the start of the file is missing or damaged"
                 raise self._input.error(cause, tokens.line())
+            banner_line = tokens.line()
             tokens.skip()
         raise self._input.error('holds no node; a GM map has records that begin like `s - "s0"`')
 
@@ -110,8 +112,9 @@ class _Reader:
         tokens.skip(4)
         for found in range(count):
             words = tokens.ahead(5)
-            if not all(words) or words[0] in KINDS or words[0] in _ATTRIBUTES:
-                ending = "" if all(words) else "; the file stops short"
+            miscounted = words[0] in KINDS or words[0] in _ATTRIBUTES
+            if miscounted or not all(words):
+                ending = "; correct the count" if miscounted else "; the file stops short"
                 raise self._input.error(f"{node} lists {counted(count, 'link')} but {found} follow{ending}", line)
             self._link(node, words)
         found = count

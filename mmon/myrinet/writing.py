@@ -43,7 +43,7 @@ def _check_cabling(fabric: Fabric) -> None:
         if node.kind == "host" and len(ports) > 1:
             raise _refusal(f'host "{node.title}" has {len(ports)} links, and a GM host has one at most')
         if node.kind == "switch" and max(ports, default=0) >= MAX_PORTS:
-            raise _refusal(f'switch "{node.title}" is cabled on port {max(ports)}, and GM\'s end at {MAX_PORTS - 1}')
+            raise _refusal(f'switch "{node.title}" is cabled on port {max(ports)}; the last in GM is {MAX_PORTS - 1}')
 
 
 def gm_map_caveat(fabric: Fabric) -> str:

@@ -25,7 +25,8 @@ SAMPLES_KEPT = 2
 _BOARD_PARTS = ("sram", "registers", "eeprom")
 _PARTS: tuple[Part, ...] = get_args(Part)
 _MOST_JSON = 24 << 20
-_MOST_ARRAYS = 256 << 20
+_LIMITS = {"fabric": mmonmap.MAX_BYTES, "routes": 256 << 20, "ports": 256 << 20}
+_LIMITS |= dict.fromkeys(_BOARD_PARTS, MAX_BOARD_BYTES)
 # The last moment of the year 9999, beyond which no date can be printed.
 _LATEST_TIME = 253_402_214_400
 Decoder = Callable[[BoardMemory, float, int], Snapshot]
@@ -65,14 +66,7 @@ def _json(value: object) -> bytes:
 
 
 def _limit(section: str) -> int:
-    kind = section.partition(".")[0]
-    return (
-        MAX_BOARD_BYTES
-        if kind in _BOARD_PARTS
-        else _MOST_ARRAYS
-        if kind in ("fabric", "routes", "ports")
-        else _MOST_JSON
-    )
+    return _LIMITS.get(section.partition(".")[0], _MOST_JSON)
 
 
 class _Writer:

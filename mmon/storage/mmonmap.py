@@ -12,7 +12,7 @@ from mmon.model.fabric import Arrangement, End, Fabric, Kind, Link, Network, Nod
 from mmon.storage.records import Malformed, one_of, real, row, text, typed, whole
 
 VERSION = 1
-MAX_BYTES = 256 << 20
+MAX_BYTES = 160 << 20
 _PORTS = 256
 _MOST_LINKS = 5 * MAX_NODES
 _FURTHEST = 1e9
@@ -98,7 +98,7 @@ class _Cursor:
         self.at = self.blamed = opening.end() if opening else 0
 
     def blamed_line(self) -> int:
-        return self.document.count("\n", 0, min(self.blamed, len(self.document.rstrip()))) + 1
+        return self.document.count("\n", 0, min(self.blamed, len(self.document) - 1)) + 1
 
     def _next(self) -> str:
         blanks = _BLANKS.match(self.document, self.at)
@@ -121,7 +121,7 @@ class _Cursor:
             value, length = _DECODER.raw_decode(window)
         except json.JSONDecodeError as error:
             self.blamed += error.pos
-            if "\n" not in self.document[self.blamed :].rstrip():
+            if len(window) < MAX_LINE and "\n" not in window[error.pos :].rstrip():
                 raise Malformed("the file stops short; copy it again") from None
             raise Malformed(f"this is not valid JSON ({error.msg.removesuffix(' at').lower()})") from None
         except (ValueError, RecursionError):

@@ -83,10 +83,10 @@ class SwitchGraph:
         return [self._seats[end] for _, end in sorted(self.fabric.peers[node].items()) if end in self._seats]
 
     def roots(self, first: int | None) -> Iterator[int]:
-        """Every switch, leaves first. Under a spine as the root, a Clos network could use no other spine."""
+        """Every switch, the fullest leaves first. A Clos network can use only the spines that lie below its root."""
         if first is not None:
             yield first
-        yield from sorted(range(len(self.ids)), key=lambda switch: not self.host_counts[switch])
+        yield from sorted(range(len(self.ids)), key=lambda n: -min(self.host_counts[n], len(self.cables[n])))
 
 
 def ranks_by_distance(graph: SwitchGraph, root: int | None = None) -> list[int]:

@@ -155,7 +155,9 @@ def test_garbled_tables_are_judged_as_tracing_each_would(tables):
 def test_tables_that_go_one_way_round_a_ring_are_a_warning_since_lanes_may_save_them(ring):
     hosts = tuple(host._replace(ports=(Port(0, lid=lid),)) for lid, host in enumerate(ring.hosts, 1))
     fabric = replace(ring, nodes=ring.switches + hosts, network="infiniband")
-    fabric = replace(fabric, links=tuple(Link(a._replace(port=a.port + 1), b._replace(port=b.port + 1)) for a, b, _ in ring.links))
+    fabric = replace(
+        fabric, links=tuple(Link(a._replace(port=a.port + 1), b._replace(port=b.port + 1)) for a, b, _ in ring.links)
+    )
     seats = [fabric.peers[host.id][1] for host in hosts]
     tables = {s.id: bytes([255, *(seat.port if seat.node == s.id else 7 for seat in seats)]) for s in ring.switches}
     (finding,) = assert_agrees_with_tracing(ForwardingTables(fabric, tables, "live"))

@@ -95,6 +95,10 @@ def test_a_wrong_pair_at_the_top_is_only_a_note():
     assert [problem.severity for problem in problems] == ["note"]
 
 
+def test_a_date_in_a_banner_is_not_taken_for_the_pair():
+    assert read_gm_map(Input.of("Saved on Dec 25 1999\n" + SMALL)).problems == ()
+
+
 def test_a_cut_map_is_never_shown_as_whole(data):
     text = (data / "myrinet" / "ring.map").read_text()
     whole, refused = cables(gm(text)), 0

@@ -36,6 +36,16 @@ def test_clos_routes_are_shortest_and_use_every_uplink():
     assert len({exits(fabric, "h0", deltas)[0][0] for deltas in routes.values() if len(deltas) > 1}) == 8
 
 
+def test_a_leaf_with_one_uplink_does_not_keep_the_others_to_one_spine():
+    whole = clos(128)
+    leaf = whole.peers["h0"][0].node
+    fabric = without(whole, *(End(leaf, port) for port in range(9, 16)))
+    assert (
+        len({exits(fabric, "h64", deltas)[0][0] for deltas in deltas_from(fabric, "h64").values() if len(deltas) > 1})
+        == 8
+    )
+
+
 def test_a_switch_can_be_either_end():
     fabric = fat_tree(40, 8)
     routes, host = ComputedRoutes(fabric), fabric.hosts[0].id

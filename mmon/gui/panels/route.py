@@ -32,6 +32,8 @@ HINT = "Turn Routes on and click a host to see the route to it. Select a link to
 _COMPUTED = "The network may use another."
 # From this width the way back fits beside the route, as in a bottom dock.
 _SIDE_BY_SIDE = 640
+_WIDEST_WAY = 460
+_GUTTER = 10
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -48,6 +50,12 @@ def _label(role: str) -> PlainLabel:
 
 def _name(fabric: Fabric, node: str, labels: Mapping[str, str]) -> str:
     return labels.get(node) or fabric.by_id[node].title
+
+
+def _full_name(fabric: Fabric, node: str, labels: Mapping[str, str]) -> str:
+    """The map shows the label and messages give the name, so a hop has both."""
+    shown, title = _name(fabric, node, labels), fabric.by_id[node].title
+    return shown if shown == title else f"{shown} ({title})"
 
 
 class _Rows(QTreeWidget):
@@ -77,15 +85,16 @@ class _Rows(QTreeWidget):
         self.setHeaderLabels(list(headings))
         items = [QTreeWidgetItem([printable(cell) for cell in row]) for row in rows]
         self.addTopLevelItems(items)
-        for column in range(len(headings)):
-            is_name = column < self._names
-            modes = QHeaderView.ResizeMode
-            self.header().setSectionResizeMode(column, modes.Stretch if is_name else modes.ResizeToContents)
-            for item in items if is_name else (*items, self.headerItem()):
-                if is_name:
-                    item.setToolTip(column, tooltip(item.text(column)))
-                else:
-                    item.setTextAlignment(column, _RIGHT)
+        header = self.header()
+        for column in range(self._names):
+            header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+            for item in items:
+                item.setToolTip(column, tooltip(item.text(column)))
+        for column in range(self._names, len(headings)):
+            for item in (*items, self.headerItem()):
+                item.setTextAlignment(column, _RIGHT)
+            header.setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
+            header.resizeSection(column, max(self.sizeHintForColumn(column) + _GUTTER, header.sectionSizeHint(column)))
 
     def as_text(self) -> str:
         items = [self.headerItem(), *map(self.topLevelItem, range(self.topLevelItemCount()))]
@@ -128,24 +137,25 @@ class _Way(_Section):
     def __init__(self, accessible_name: str) -> None:
         super().__init__(accessible_name, 1)
         self._places: list[Place] = []
+        self.setMaximumWidth(_WIDEST_WAY)
         self.column.addStretch()
         self.rows.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.rows.picked.connect(lambda row: self.chosen.emit(self._places[row]))
 
     def show_trace(self, fabric: Fabric, trace: Trace, labels: Mapping[str, str], prefix: str = "") -> None:
-        length = counted(len(trace.hops), "switch", "switches") if trace.complete else "Incomplete"
+        length = counted(len(trace.hops), "switch", "switches") if trace.complete else "An incomplete route"
         computed = f" {_COMPUTED}" if trace.origin == "computed" and trace.complete else ""
         self.describe(
             f"{prefix}{_name(fabric, trace.source, labels)} → {_name(fabric, trace.destination, labels)}",
             f"{length}, {ORIGIN_WORDS[trace.origin]}.{computed}",
-            f"Lost: {trace.problem}." if trace.problem else "",
+            f"Stops short: {trace.problem}." if trace.problem else "",
         )
         headings, stops = itinerary(fabric, trace)
         self._places = [Place((stop.node,)) for stop in stops]
-        self.rows.fill(("Node", *headings), [(_name(fabric, stop.node, labels), *stop.cells) for stop in stops])
-        self.fit_rows()
+        self.rows.fill(("Node", *headings), [(_full_name(fabric, stop.node, labels), *stop.cells) for stop in stops])
+        self._fit_rows()
 
-    def fit_rows(self) -> None:
+    def _fit_rows(self) -> None:
         rows = self.rows
         rows.ensurePolished()
         body = max(rows.sizeHintForRow(0), 0) * rows.topLevelItemCount()
@@ -180,8 +190,9 @@ class RoutePanel(QWidget):
 
     def _scrolling_ways(self) -> QScrollArea:
         self._ways.setSpacing(14)
-        self._ways.addWidget(self.there)
-        self._ways.addWidget(self.back)
+        self._ways.addWidget(self.there, 1)
+        self._ways.addWidget(self.back, 1)
+        self._ways.addStretch()
         content = QWidget()
         column = QVBoxLayout(content)
         column.setContentsMargins(8, 8, 8, 8)
