@@ -129,7 +129,8 @@ def rank_cables(history: History, policy: Policy) -> CableTable:
     condition[[cabling.index[link.key] for link in links if link and link.key in cabling.index]] = IGNORED
     # Load changes with every sample, so ranking by it would keep the healthy rows from holding still.
     order = np.lexsort((cabling.name_ranks[:, 0], -waits, -np.nan_to_num(errors), -gained, condition))
-    cabling.search_texts  # noqa: B018  (made here, so that the first key typed in the filter does not wait for it)
+    # Made here, on the worker, so that the panel does not have to wait for them.
+    _ = cabling.search_texts, cabling.index, cabling.longest_titles
     return CableTable(cabling, policy, order, condition, traffic, errors, saturated, slow, rows, excesses)
 
 

@@ -73,9 +73,11 @@ class Cabling:
         ]
 
     @cached_property
-    def longest_title(self) -> str:
-        """As long as the title of any end."""
-        return max((node.title for node in self.fabric.nodes if node.kind != "aggregator"), key=len, default="") + "/88"
+    def longest_titles(self) -> tuple[str, str]:
+        """As long as the title of any first end, and of any second end."""
+        sides = ({link.a.node for link in self.links}, {link.b.node for link in self.links})
+        first, second = (max((self.fabric.by_id[node].title for node in side), key=len, default="") for side in sides)
+        return f"{first}/88", f"{second}/88"
 
     @cached_property
     def name_ranks(self) -> NDArray[np.int64]:

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from mmon.checks.mcp import LOW
 from mmon.checks.policy import Policy
 from mmon.gui.plain import PlainLabel
 from mmon.model.ports import PORT_COUNTERS
@@ -89,6 +90,7 @@ class PolicyDialog(QDialog):
         grid = QGridLayout(form)
         grid.setContentsMargins(0, 0, 8, 0)
         grid.setVerticalSpacing(4)
+        grid.setHorizontalSpacing(14)
         grid.setColumnStretch(1, 1)
         for heading, rows in _groups(self._policy).items():
             label = _label(heading, "heading")
@@ -107,9 +109,9 @@ class PolicyDialog(QDialog):
         return area
 
     def _field(self, name: str, title: str) -> QLineEdit:
-        default = Policy().threshold(name)
+        default = LOW if name in _MYRINET else Policy().threshold(name)
         field = self.fields[name] = QLineEdit(str(self._policy.thresholds.get(name, "")))
-        field.setPlaceholderText("default" if default is None else f"{default:,}")
+        field.setPlaceholderText("none" if default is None else f"{default:,}")
         field.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,19}"), field))
         field.setAlignment(Qt.AlignmentFlag.AlignRight)
         field.setAccessibleName(f"Threshold for {title}")

@@ -1,6 +1,8 @@
 """Puts a fabric together from nodes and link ends as a reader meets them, and notices what is missing."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 from mmon.files.limits import MAX_NODES
@@ -24,9 +26,10 @@ class Assembly:
         self.troubles = Troubles(input.name)
         self.nodes: dict[str, Node] = {}
         self._links: list[Link] = []
-        self._link_at: dict[tuple[str, int], Link] = {}
-        # By the end that has yet to list a link, the line where the other end did.
-        self._awaited: dict[tuple[str, int], int] = {}
+        # By node and port, a link's place in the list.
+        self._at: defaultdict[str, dict[int, int]] = defaultdict(dict)
+        # For each link, the line where its first end listed it; 0 once its second end has too.
+        self._awaited: list[int] = []
 
     def add_node(self, node: Node, line: int) -> None:
         self.nodes[node.id] = node
@@ -35,28 +38,29 @@ class Assembly:
 
     def add_link(self, node: str, port: int, peer: str, peer_port: int, rate: Rate | None, line: int) -> None:
         """One end's word that a link exists."""
-        near, far = (node, port), (peer, peer_port)
-        link = self._link_at.get(near)
-        if link is None and far not in self._link_at and near != far:
-            # The named tuples' own constructors would take a third of the time of reading a large fabric.
-            a, b = _new(End, near), _new(End, far)
-            link = self._link_at[a] = self._link_at[b] = _new(Link, (a, b, rate))
-            self._links.append(link)
-            self._awaited[b] = line
-        elif link is None or (link[0] != far and link[1] != far) or near == far:
-            self.troubles.add(f"port {port} is cabled differently here than on an earlier line, which was kept", line)
-        else:
-            self._awaited.pop(near, None)
-            if rate is not link[2] and rate and link.rate and rate != link.rate:
-                self._disagree(link, rate, line)
-
-    def _disagree(self, link: Link, rate: Rate, line: int) -> None:
-        assert link.rate
-        self.troubles.add(f"this link is {rate.text} here but {link.rate.text} at its other end", line)
+        here = self._at[node]
+        if port in here:
+            index = here[port]
+            a, b, first_rate = self._links[index]
+            if a[1] == peer_port and a[0] == peer and b[1] == port and b[0] == node:
+                self._awaited[index] = 0
+                # The two ends are asked at different moments, and can disagree while a link trains.
+                if rate is not first_rate and _is_slower(rate, first_rate):
+                    self._links[index] = Link(a, b, rate)
+                return
+            if (a, b) == ((node, port), (peer, peer_port)):
+                return
+        elif peer_port not in (there := self._at[peer]) and (here is not there or port != peer_port):
+            here[port] = there[peer_port] = len(self._links)
+            # The named tuples' own constructors would add a third to the time of reading a large fabric.
+            self._links.append(_new(Link, (_new(End, (node, port)), _new(End, (peer, peer_port)), rate)))
+            self._awaited.append(line)
+            return
+        self.troubles.add(f"port {port} is cabled differently here than on an earlier line, which was kept", line)
 
     @property
     def any_listed_twice(self) -> bool:
-        return len(self._awaited) < len(self._links)
+        return 0 in self._awaited
 
     def finish(
         self, own: str | None = None, both_ends: bool = True, neighbour: Callable[[End], Node] | None = None
@@ -66,7 +70,7 @@ class Assembly:
             raise self.input.error(no_data(self.troubles, "no node"))
         undescribed: dict[str, int] = {}
         one_sided: list[tuple[End, int]] = []
-        for (node, port), line in self._awaited.items():
+        for (_, (node, port), _), line in compress(zip(self._links, self._awaited, strict=True), self._awaited):
             if neighbour and node not in self.nodes:
                 made = neighbour(End(node, port))
                 self.add_node(made._replace(details=(UNDESCRIBED,)), line)
@@ -87,6 +91,11 @@ class Assembly:
         if not fabric.links:
             self.troubles.add("no link is listed: the text is cut short, or the scanning port was down")
         return Topology(fabric, self.troubles)
+
+
+def _is_slower(rate: Rate | None, than: Rate | None) -> bool:
+    """A known rate also replaces an unknown one."""
+    return bool(rate and rate.bits and (not than or not than.bits or rate.bits < than.bits))
 
 
 def no_data(troubles: Troubles, what: str) -> str:

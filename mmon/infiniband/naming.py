@@ -8,13 +8,12 @@ LETTERS: dict[Kind, str] = {"switch": "S", "host": "H", "aggregator": "H", "rout
 VENDOR, DEVICE, SYSTEM = "Vendor id", "Device id", "System GUID"
 _AGGREGATOR_DEVICE = (DEVICE, "0xcf09")
 # What an adapter is called until its host's boot scripts name it.
-_FACTORY = re.compile(
-    r"\b(?:Mellanox|QLogic|Voltaire|Topspin|InfiniHost|ConnectX|Connect-?IB|BlueField|InfiniPath|TrueScale)(?![-_.])"
-    r"|^(?:MT\d{4,5}|NVIDIA|Intel|Cisco|HCA-\d+|(?:mlx\d|mthca|qib|hfi1)_?\d+|localhost(?:\.\w+)?|unknown)(?:\s|$)",
-    re.IGNORECASE,
+_MAKERS = "mellanox|qlogic|voltaire|topspin|nvidia|intel|cisco|infinihost|infinipath|truescale"
+_FACTORY = (
+    rf"{_MAKERS}|connect-?(?:x|ib)\S*|mt\d{{4,5}}|hca-\d+|(?:mlx\d|mthca|qib|hfi1)_?\d+|localhost(?:\.\w+)?|unknown"
 )
-_HOST = re.compile(r"\s*+([A-Za-z0-9][\w.-]*+)(?:\s*+$|\s++(\S*+))")
-_DIGIT = re.compile(r"\d")
+# A host name stands alone, or it or the next word has a digit, as `mlx5_0` and `HCA-1` do.
+_HOST = re.compile(rf"\s*+(?!(?i:{_FACTORY})(?:\s|$))(?=\S*+\s*+$|\S*\d|\S++\s++\S*\d)([A-Za-z0-9][\w.-]*+)(?:\s|$)")
 
 
 def node_id(kind: Kind, guid: int) -> str:
@@ -25,9 +24,7 @@ def node_id(kind: Kind, guid: int) -> str:
 def host_of(name: str) -> str:
     """`node007` for `node007 mlx5_0`; nothing for a factory name or a phrase."""
     found = _HOST.match(name)
-    if not found or _FACTORY.search(name.lstrip()):
-        return ""
-    return found[1] if found[2] is None or _DIGIT.search(found[0]) else ""
+    return found[1] if found else ""
 
 
 def make_node(

@@ -31,7 +31,7 @@ def read_perfquery(input: Input) -> list[Report]:
                 troubles.cannot_read(number, line)
                 continue
             fields[found[1]] = value
-            if number == unended:
+            if number == unended and value:
                 troubles.add("the last line has no line end, so its value may be cut short", number)
         else:
             troubles.sift(number, line, _DATA)

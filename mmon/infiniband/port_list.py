@@ -27,6 +27,8 @@ def read_port_list(input: Input) -> Topology:
     highest: dict[str, int] = {}
     unsplit: list[tuple[str, str, str]] = []
 
+    before = last = ("", 0, 0)
+
     def meet(word: str, lid: str, port: str, digits: str) -> str:
         kind, guid = _KINDS[word], int(digits, 16)
         id = node_id(kind, guid)
@@ -40,6 +42,7 @@ def read_port_list(input: Input) -> Topology:
                 assembly.troubles.sift(number, line, _DATA)
             continue
         node, port = meet(*row.group(1, 2, 3, 4)), int(row[3])
+        before, last = last, (node, port, number)
         highest[node] = max(port, highest.get(node, 0))
         if not row[7]:
             names[node] = row[12]
@@ -50,6 +53,9 @@ def read_port_list(input: Input) -> Topology:
             names[node], names[peer] = row[11].split(_BETWEEN)
         else:
             unsplit.append((node, peer, row[11]))
+    # A switch's ports are printed counting down to 1. A cut among the last can take both ends of a link.
+    if last[1] > 1 and before[:2] == (last[0], last[1] + 1):
+        assembly.troubles.add(f"the rows stop at port {last[1]} of a switch, so the text is cut short", last[2])
     _split_names(unsplit, names)
     for id, (kind, guid, lid, port) in seen.items():
         if kind == "switch":

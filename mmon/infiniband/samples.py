@@ -124,7 +124,7 @@ class Sampler:
         """The ports that an error scan surely asked, so that its silence about them means 0."""
         reached, troubles = np.zeros(len(self._ends), np.bool_), report.troubles
         unnamed = report.failures > len(troubles.failed_lids) or (troubles.failed_lids and not self.fabric)
-        if report.nodes_checked is None or troubles.unread or troubles.others or unnamed:
+        if report.nodes_checked is None or troubles.unsound or unnamed:
             return reached
         twins = [other for other in sample if other.scan == "traffic" and other.nodes_checked == report.nodes_checked]
         if twins:

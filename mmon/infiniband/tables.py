@@ -116,19 +116,21 @@ class _Reader:
         self._table.fill(NO_ROUTE)
         self._rows = self._top = 0
 
-    def _close(self, ended: bool = False) -> None:
+    def _close(self, ended: bool = False, cut: bool = False) -> None:
         if self._open:
             guid, name, number = self._open
             self._set.tables[guid] = self._table[: self._top].tobytes()
             self._size += self._top
             if self._size > MAX_INPUT_BYTES // 4:
                 raise self._input.error("the tables are larger than mmon can hold", number)
-            if not ended and self._set.format != "opensm.fdbs":
-                self._set.troubles.add(f"the table of {name} ends without its count, so rows may be missing", number)
+            if not ended and (cut or self._set.format != "opensm.fdbs"):
+                self._set.troubles.add(f"the table of {name} stops short, so rows may be missing", number)
         self._open = None
 
     def finish(self) -> TableSet:
-        self._close()
+        # With no count to end a table, the only sign of a cut is that the last is shorter than the first.
+        first = next(iter(self._set.tables.values()), b"")
+        self._close(cut=self._top < len(first))
         if not self._set.tables:
             raise self._input.error(no_data(self._set.troubles, "no forwarding table"))
         return self._set

@@ -70,6 +70,11 @@ class Troubles:
             evidence = [Evidence(self.file, line)] if line else []
             self.others.append(incomplete(located(self.file, cause, line), fix, evidence, nodes[:_KEPT]))
 
+    @property
+    def unsound(self) -> bool:
+        """Whether the text itself is damaged or partial."""
+        return bool(self.unread or self.others)
+
     def joined(self, stderr: "Troubles") -> "Troubles":
         """These, with the warnings that the same run printed apart from its output."""
         return replace(
@@ -97,9 +102,10 @@ class Troubles:
             cause = f"this line{more} could not be read, so something may be missing: {self.unread[0].text[:80]}"
             found.append(incomplete(located(self.file, cause, self.unread[0].line), evidence=self.unread))
         if self.warnings:
-            first = self.warnings[-1]
-            what = f"{counted(len(self.failed_lids), 'query', 'queries')} failed" if self.failed_lids else "it failed"
-            cause = f"the tool warned that {what}, so something is unknown: {first.text}"
+            first = self.warnings[0]
+            failed = counted(len(self.failed_lids), "query", "queries")
+            what = f"{failed} failed, so some counters are unknown" if self.failed_lids else "something may be missing"
+            cause = f"{what}. The tool said: {first.text}"
             fix = "Scan again. If the same node fails again, check its firmware and driver."
             found.append(incomplete(located(self.file, cause, first.line), fix, self.warnings))
         return found + self.others
@@ -127,7 +133,7 @@ def timeout_finding(timeouts: dict[Path, Evidence], fabric: Fabric | None) -> Fi
     links = []
     for path in sorted(timeouts):
         route = "path " + ",".join(map(str, path))
-        end = _last_exit(path, fabric) if fabric else None
+        end = last_exit(path, fabric) if fabric else None
         if fabric is None or end is None:
             cables[route] = None
         elif link := fabric.link_at.get(end):
@@ -143,7 +149,8 @@ def timeout_finding(timeouts: dict[Path, Evidence], fabric: Fabric | None) -> Fi
     return incomplete(text, CHECK_CABLE, list(timeouts.values()), list(titles.values()), place)
 
 
-def _last_exit(path: Path, fabric: Fabric) -> End | None:
+def last_exit(path: Path, fabric: Fabric) -> End | None:
+    """The port by which a directed route makes its last step."""
     node = fabric.own
     if node is None or len(path) < 2:
         return None

@@ -12,8 +12,8 @@ from mmon.infiniband.name_map import renamed
 from mmon.infiniband.report import Report
 from mmon.infiniband.samples import Sampler
 from mmon.infiniband.tables import read_tables, routes_of
-from mmon.infiniband.troubles import Path, Troubles, incomplete
-from mmon.model.fabric import Fabric
+from mmon.infiniband.troubles import Troubles, incomplete, last_exit
+from mmon.model.fabric import End, Fabric
 from mmon.model.finding import Finding
 from mmon.model.forwarding import NO_ROUTE, ForwardingTables
 from mmon.model.ports import PortCounters
@@ -46,8 +46,8 @@ class Subnet:
         self._scanner = Scanner(options.via)
         self._fabric: Fabric | None = None
         self._fingerprint: int | None = None
-        self._gaps: frozenset[Path] = frozenset()
-        """The time-outs of the scan that gave the fabric."""
+        self._gaps: frozenset[End] = frozenset()
+        """The ports that timed out in the scan that gave the fabric."""
         self._text_troubles = Troubles("")
         self._sampler = Sampler(None)
         self._routes: ForwardingTables | None = None
@@ -59,6 +59,8 @@ class Subnet:
         progress, moment = request.progress, time.time()
         steps: list[Part] = ["fabric"] if request.fabric or self._fabric is None else []
         steps += ["ports", "routes"] if request.routes else ["ports"]
+        if not request.routes and self._problems.pop("routes", None) and "routes" not in self._stale:
+            self._routes = None  # They were partial, and the finding that says so would outlive its cause.
         for done, part in enumerate(steps):
             try:
                 if part == "fabric":
@@ -101,28 +103,33 @@ class Subnet:
         read = partial(read_if_changed, known=self._fingerprint)
         (fingerprint, topology), warnings = self._scanner.scan(["ibnetdiscover"], read, progress)
         troubles = (topology.troubles if topology else self._text_troubles).joined(warnings)
-        if topology and self._fabric and self._has_lost_sight(troubles):
+        seen = topology.fabric if topology else self._fabric
+        assert seen
+        gaps = frozenset(end for path in troubles.timeouts if (end := last_exit(path, seen)))
+        if topology and self._has_lost_sight(gaps, troubles):
             self._stale.add("fabric")
         else:
             self._stale.discard("fabric")
-            self._gaps = frozenset(troubles.timeouts)
+            self._gaps = gaps
             if topology:
                 self._fingerprint, self._text_troubles = fingerprint, topology.troubles
                 self._adopt(renamed(topology.fabric, self._names))
         self._problems["fabric"] = troubles.findings(self._fabric)
 
-    def _has_lost_sight(self, troubles: Troubles) -> bool:
+    def _has_lost_sight(self, gaps: frozenset[End], troubles: Troubles) -> bool:
         """Many fabrics have a port that never answers, and that must not freeze the map for good."""
-        if troubles.timeouts.keys() - self._gaps:
+        if self._fabric is None:
+            return False
+        if any(end in self._fabric.link_at for end in gaps - self._gaps):
             return True
-        return bool(troubles.others or troubles.unread) and not (
-            self._text_troubles.others or self._text_troubles.unread
-        )
+        newly_unsound = troubles.unsound and not self._text_troubles.unsound
+        return newly_unsound or bool(troubles.timeouts and not gaps)
 
     def _adopt(self, fabric: Fabric) -> None:
         self._fabric, self._sampler, self._routes = fabric, Sampler(fabric), None
         self._scanner.links = len(fabric.links)
         self._problems.pop("routes", None)
+        self._stale.discard("routes")
 
     def _read_ports(self, progress: Progress) -> float:
         """Gives the time of the traffic counters. Errors and traffic take a scan each."""
@@ -148,7 +155,7 @@ class Subnet:
 
     def _routes_hold(self) -> bool:
         """Just after a cable goes, the tables can still lead to its port. Those are worth reading again."""
-        if self._routes is None or self._problems.get("routes"):
+        if self._routes is None or self._problems.get("routes") or "routes" in self._stale:
             return False
         peers = self._routes.fabric.peers
         return not any(
@@ -161,6 +168,9 @@ class Subnet:
         found, warnings = self._scanner.scan(["dump_fts", "-n"], read_tables, progress)
         found.troubles = found.troubles.joined(warnings)
         routes, self._problems["routes"] = routes_of(self._fabric, [found], "live")
+        if self._routes and len(routes.tables) < len(self._routes.tables):
+            self._stale.add("routes")
+            return
         if self._routes is None or routes.tables != self._routes.tables:
             self._routes = routes
         self._stale.discard("routes")

@@ -29,6 +29,8 @@ HEADINGS = (
 )
 STATE, FROM, TO, RATE, LOAD, ERRORS, DETAILS = range(len(HEADINGS))
 _ICONS = {FINE: "good", OLD: "unknown", UP: "cables", IGNORED: "remove"}
+# Between a column that is flush right and the next, which is flush left.
+_GAP = "\N{EM SPACE}"
 _ROOT = QModelIndex()
 
 
@@ -37,7 +39,7 @@ class CablesModel(QAbstractTableModel):
         super().__init__(parent)
         self.table: CableTable | None = None
         self.terse = False
-        """Where room is short, the state is its icon alone and the load has no bit rate."""
+        """Where room is short, a state is its icon, an adapter is its host, and a load has no bit rate."""
         self._shown: NDArray[np.intp] = np.zeros(0, np.intp)
         self._sort = (STATE, False)
         self._words: list[str] = []
@@ -113,7 +115,7 @@ class CablesModel(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == Role.DisplayRole:
-            return "" if self.terse and section == STATE else HEADINGS[section][0]
+            return "" if self.terse and section == STATE else _GAP * (section == DETAILS) + HEADINGS[section][0]
         if role == Role.ToolTipRole:
             return tooltip(HEADINGS[section][1])
         return _alignment(section) if role == Role.TextAlignmentRole else None
@@ -125,7 +127,8 @@ class CablesModel(QAbstractTableModel):
         return answer(self, self.table, self.entry(index.row()), index.column())
 
     def _display(self, table: CableTable, entry: int, column: int) -> str:
-        return "" if self.terse and column == STATE else printable(cell_text(table, entry, column, self.terse))
+        text = "" if self.terse and column == STATE else printable(cell_text(table, entry, column, self.terse))
+        return _GAP + text if column == DETAILS else text
 
 
 def cell_text(table: CableTable, entry: int, column: int, terse: bool = False) -> str:
@@ -133,7 +136,8 @@ def cell_text(table: CableTable, entry: int, column: int, terse: bool = False) -
     if column == STATE:
         return CONDITIONS[table.condition[entry]].title
     if column in (FROM, TO):
-        return table.cabling.fabric.end_title(link.a if column == FROM else link.b)
+        end, fabric = link.a if column == FROM else link.b, table.cabling.fabric
+        return (terse and fabric.by_id[end.node].host) or fabric.end_title(end)
     if column == RATE:
         return link.rate.text if link.rate else "?"
     if column == LOAD:

@@ -27,6 +27,14 @@ class _LoadBar(QStyledItemDelegate):
             painter.fillRect(track, QColor(look.theme().accent))
 
 
+class _Details(QStyledItemDelegate):
+    """Cut at its end, since the worst comes first."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        option.textElideMode = Qt.TextElideMode.ElideRight
+        super().paint(painter, option, index)
+
+
 class CablesView(QTableView):
     def __init__(self) -> None:
         super().__init__()
@@ -35,6 +43,7 @@ class CablesView(QTableView):
         self.setModel(self.cables)
         self.setAccessibleName("Cables")
         self.setItemDelegateForColumn(LOAD, _LoadBar(self.cables))
+        self.setItemDelegateForColumn(DETAILS, _Details(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -71,24 +80,25 @@ class CablesView(QTableView):
         if not table:
             return
         rated = table.cabling.fabric.network == "infiniband"
-        counted, longest = bool(table.excesses), table.cabling.longest_title
+        counted, longest = bool(table.excesses), table.cabling.longest_titles
         if self._fitted == (inputs := (room, rated, counted, longest, self.fontMetrics().height())):
             return
         self._fitted = inputs
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        name = min(max(measure(longest), measure("From") * 2), measure(_NAME) * 3 // 2) + _PADDING
-        widths = {STATE: measure("Errors rising") + _ICON + 6, RATE: (measure("12xFDR10") + 6) * rated}
+        names = [min(max(measure(text), measure("From") * 2), measure(_NAME) * 3 // 2) + _PADDING for text in longest]
+        widths = {STATE: measure("Errors rising") + _ICON + _PADDING, RATE: (measure("12xFDR10") + 6) * rated}
         widths |= {
             LOAD: (measure("888 Gb/s · 100%") + _PADDING) * counted,
             ERRORS: (measure("65,535+") + _PADDING) * counted,
         }
-        self.cables.terse = sum(widths.values()) + 2 * min(name, measure(_NAME) * 2 // 3) > room
+        self.cables.terse = sum(widths.values()) + min(sum(names), measure(_NAME) * 4 // 3) > room
         if self.cables.terse:
             widths |= {STATE: _ICON, LOAD: (measure("100%") + _PADDING) * counted}
             widths[RATE] *= not counted or room > measure(_NAME) * 5 // 2
         spare = room - sum(widths.values())
-        details = spare - 2 * name if spare - 2 * name > measure("Details") * 2 else 0
-        widths |= {FROM: (spare - details) // 2, TO: (spare - details) // 2, DETAILS: details}
+        details = spare - sum(names) if spare - sum(names) > measure("Details") * 2 else 0
+        first = spare // 2 if self.cables.terse else (spare - details) * names[0] // sum(names)
+        widths |= {FROM: first, TO: spare - details - first, DETAILS: details}
         for column, width in widths.items():
             self.setColumnHidden(column, not width)
             self.setColumnWidth(column, width)

@@ -1,0 +1,86 @@
+"""Reading, judging and listing an InfiniBand fabric of 11,664 hosts."""
+
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from benchmarks.figure import Figure
+from mmon.checks.cables import rank_cables
+from mmon.checks.policy import Policy
+from mmon.checks.ports import check_ports
+from mmon.files.reading import Input
+from mmon.infiniband.fingerprint import fingerprint
+from mmon.infiniband.ibnetdiscover import read_ibnetdiscover
+from mmon.infiniband.ibnetdiscover_writer import format_ibnetdiscover
+from mmon.infiniband.ibqueryerrors import read_ibqueryerrors
+from mmon.infiniband.samples import Sampler
+from mmon.infiniband.tables import read_tables
+from mmon.model.fabric import Fabric
+from mmon.model.history import History
+from mmon.model.ports import PORT_COUNTERS
+from mmon.model.snapshot import Snapshot
+from mmon.topology.generate import fat_tree
+
+_SPLIT = "splitting the same text into words"
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    """CPU time, the best of three."""
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def _against_splitting(what: str, text: str, read: Callable[[Input], object], at_most: float) -> Figure:
+    input = Input.of(text)
+    baseline = _seconds(lambda: sum(len(line.split()) for _, line in input.lines()))
+    return Figure(what, _seconds(lambda: read(input)), "s", at_most, baseline, _SPLIT)
+
+
+def _counter_text(fabric: Fabric) -> str:
+    names = [counter.name for counter in PORT_COUNTERS if counter.meaning == "traffic"]
+    summary = f"## Summary: {len(fabric.nodes)} nodes checked, 0 bad nodes found\n## Suppressed:\n"
+    lines = [summary]
+    for node in fabric.nodes:
+        lines.append(f'Data Counters for {node.guid:#x} "{node.name}"\n')
+        for port in fabric.peers[node.id]:
+            cells = " ".join(f"[{name} == {port * 1234567891} (4.599GB)]" for name in names)
+            lines.append(f"   GUID {node.guid:#x} port {port}: {cells}\n")
+    return "".join([*lines, summary])
+
+
+def _table_text(switches: int, lids: int) -> str:
+    rows = "".join(f"{lid:#06x} {lid % 36 + 1:03} \n" for lid in range(1, lids + 1))
+    header = "Unicast lids [0x0-{:#x}] of switch Lid {} guid {:#018x} (switch):\n"
+    return "".join(f"{header.format(lids, n, n)}{rows}{lids} valid lids dumped\n" for n in range(1, switches + 1))
+
+
+def run() -> Iterator[Figure]:
+    text = format_ibnetdiscover(fat_tree(11664))
+    parsing = _against_splitting("Parse ibnetdiscover, 11,664 hosts", text, read_ibnetdiscover, 8)
+    yield parsing
+    input = Input.of(text)
+    unchanged = _seconds(lambda: fingerprint(input))
+    yield Figure("See that its cabling is unchanged", unchanged, "s", 0.4, parsing.value, "parsing it")
+    tracemalloc.start()
+    fabric = read_ibnetdiscover(input).fabric
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    yield Figure("Peak memory of that parse", peak / 1e6, "MB", 60)
+    yield _against_splitting("Parse forwarding tables, 1.3 million rows", _table_text(100, 13284), read_tables, 1)
+    counters = _counter_text(fabric)
+    yield _against_splitting("Parse ibqueryerrors, 69,984 ports", counters, read_ibqueryerrors, 8)
+    ports = Sampler(fabric).sample(read_ibqueryerrors(Input.of(counters)))
+    history, policy = History(), Policy()
+
+    def period() -> None:
+        now = (history.latest.time if history.latest else 0) + 1
+        history.add(Snapshot(now, fabric, ports=replace(ports, values=ports.values * int(now) * (ports.values > 0))))
+        check_ports(history, policy)
+        rank_cables(history, policy)
+
+    yield Figure("Rates, findings and cable ranking", _seconds(period), "s", 0.5, parsing.value, "parsing the topology")
