@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from mmon.drawing.chart import Course
 from mmon.drawing.courses import courses, segments, shared_lanes
 from mmon.drawing.inks import mix
-from mmon.drawing.scene import Boxes, Indices, Lines, Mask
+from mmon.drawing.scene import Boxes, Indices, Lines
 from mmon.drawing.sheet import Sheet, heat_steps
 
 _BAND_SCALE = 0.26
@@ -13,7 +12,6 @@ _BAND_SCALE = 0.26
 _FEW = 150
 _MOST_INK = 700_000
 """Pixels of line in one picture. More would take longer than a frame, and show nothing but grey."""
-_MOST_HOT = 16
 _SWING = 150
 """How far a cable may stray from the box round its ends."""
 
@@ -36,30 +34,28 @@ def links_in_view(sheet: Sheet, links: Indices) -> Indices:
     return links[shown[links]]
 
 
-def draw_cables(sheet: Sheet, wanted: Mask) -> Indices:
-    """Draws what the level of detail allows of the wanted links, and returns those that got a line."""
+def draw_cables(sheet: Sheet, links: Indices) -> Indices:
+    """Draws what the level of detail allows of these links, and returns those that got a line."""
     chart, stage = sheet.chart, sheet.stage
-    hidden = chart.bundled | chart.banded if sheet.camera.scale < _BAND_SCALE else chart.bundled
+    hidden = chart.bundled | chart.banded if sheet.camera.scale < _BAND_SCALE else chart.bundled.copy()
     if sheet.folded:
-        hidden = hidden | (chart.courses == Course.RACK)
-    if stage.placed.any():
-        hidden = hidden & ~(stage.placed[chart.ends[:, 1]] | (stage.placed[chart.ends[:, 0]] & ~chart.to_host))
-    wanted = wanted.copy()
-    wanted[list(chart.link_marks)] = False
-    links = links_in_view(sheet, np.flatnonzero(wanted & ~hidden))
+        hidden |= chart.racked
+    if stage.arrangement.positions:
+        # Nothing stands for the cables of a node that has left its place.
+        (a, b), placed = chart.ends.take(links, axis=0).T, stage.placed
+        hidden[links[placed[b] | (placed[a] & ~chart.to_host[links])]] = False
+    hidden[list(chart.link_marks)] = True
+    links = links_in_view(sheet, links.compress(~hidden.take(links)))
     _draw_crowd(sheet, links[chart.to_host[links]], thin=False)
     _draw_crowd(sheet, links[~chart.to_host[links]], thin=True)
     return links
 
 
-def draw_hottest(sheet: Sheet, wanted: Mask, drawn: Indices) -> None:
+def draw_hottest(sheet: Sheet, links: Indices, drawn: Indices) -> None:
     """The hottest cables between switches stand out even from a bundle."""
     if heat := sheet.accents.heat:
-        warm = wanted & ~sheet.chart.to_host & (heat.links >= 1 / len(sheet.theme.heat))
-        if len(drawn) <= _FEW:
-            warm[drawn] = False
-        hot = np.flatnonzero(warm)
-        _draw_heat(sheet, hot[np.argsort(-heat.links[hot], kind="stable")[:_MOST_HOT]], 1.2, 1.0)
+        hot = np.intersect1d(heat.hottest, links, assume_unique=True)
+        _draw_heat(sheet, np.setdiff1d(hot, drawn) if len(drawn) <= _FEW else hot, 1.2, 1.0)
 
 
 def _draw_crowd(sheet: Sheet, links: Indices, thin: bool) -> None:
@@ -77,7 +73,7 @@ def _draw_crowd(sheet: Sheet, links: Indices, thin: bool) -> None:
     opacity = 0.55 if sheet.folded and not thin else 1.0
     if thin and not few:
         density = min(ink.sum(), _MOST_INK) / (camera.width * camera.height)
-        crowding = chart.switch_links / max(1, int(chart.is_switch.sum()))
+        crowding = max(1.0, chart.cables_per_switch)
         opacity = float(np.clip(min(0.2 / max(density, 0.01), 3.2 / crowding) * camera.ratio**0.7, 0.24, 0.8))
     if sheet.accents.heat:
         unknown = np.isnan(sheet.accents.heat.links[links])

@@ -74,9 +74,13 @@ class Chart:
         return ~self.is_switch[self.ends[:, 1]]
 
     @cached_property
-    def switch_links(self) -> int:
-        """How many cables between switches are not bundled."""
-        return int((~self.to_host & ~self.bundled).sum())
+    def cables_per_switch(self) -> float:
+        """Of those between switches that are not bundled."""
+        return float((~self.to_host & ~self.bundled).sum() / max(1, self.is_switch.sum()))
+
+    @cached_property
+    def racked(self) -> Mask:
+        return np.asarray(self.courses == Course.RACK)
 
     @cached_property
     def banded(self) -> Mask:
@@ -87,7 +91,7 @@ class Chart:
 
     @cached_property
     def has_racks(self) -> bool:
-        return bool((self.courses == Course.RACK).any())
+        return bool(self.racked.any())
 
     @cached_property
     def own(self) -> int:
@@ -132,7 +136,7 @@ def caption(node: Node, label: str | None) -> tuple[str, str]:
 
 def chart_of(overlay: Overlay, earlier: Chart | None = None, show_aggregators: bool = False) -> Chart:
     """With `earlier`, the nodes that it has keep their places; if nothing changed, it is itself the result."""
-    if earlier and earlier.overlay.fabric is overlay.fabric and earlier.show_aggregators == show_aggregators:
+    if earlier and (earlier.show_aggregators, earlier.overlay.fabric) == (show_aggregators, overlay.fabric):
         before = earlier.overlay
         if before is overlay or (before.node_marks, before.link_marks) == (overlay.node_marks, overlay.link_marks):
             return earlier

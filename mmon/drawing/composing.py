@@ -6,48 +6,70 @@ import numpy as np
 
 from mmon.drawing.cables import draw_bundles, draw_cables, draw_hottest
 from mmon.drawing.frames import draw_frames
-from mmon.drawing.highlights import draw_badges, draw_focus, draw_machines, draw_marked_links, draw_route
+from mmon.drawing.highlights import draw_focus, draw_machines, draw_route
 from mmon.drawing.legend import draw_legend, legend_box
 from mmon.drawing.lettering import Space
+from mmon.drawing.marks import Marked, draw_badges, draw_marked_links, marked
 from mmon.drawing.names import draw_names
 from mmon.drawing.nodes import draw_nodes, draw_own_from_afar, paints
-from mmon.drawing.scene import Mask, Scene
+from mmon.drawing.scene import Indices, Mask, Scene
 from mmon.drawing.sheet import PORT_SCALE, Accents, Sheet
 from mmon.drawing.stage import Stage
 from mmon.drawing.tags import draw_ports
 
 
-def draw_ground(sheet: Sheet, lifted: Mask | None = None) -> None:
-    """The network itself, without the nodes that are `lifted` for dragging and their cables."""
+class Lifted:
+    """The nodes that are being dragged, and their cables. All the rest can be painted once for the whole drag."""
+
+    def __init__(self, stage: Stage, nodes: Mask) -> None:
+        self.node_mask = nodes
+        self.link_mask: Mask = nodes[stage.chart.ends[:, 0]] | nodes[stage.chart.ends[:, 1]]
+        self.nodes, self.links = np.flatnonzero(nodes), np.flatnonzero(self.link_mask)
+
+    def share(self, marks: Marked, lifted: bool) -> Marked:
+        """The marks that are on lifted things, or those that are not."""
+        shares = {
+            look: ([n for n in nodes if self.node_mask[n] == lifted], [k for k in links if self.link_mask[k] == lifted])
+            for look, (nodes, links) in marks.items()
+        }
+        return {look: share for look, share in shares.items() if any(share)}
+
+
+def draw_ground(sheet: Sheet, lifted: Lifted | None = None) -> None:
+    """The network itself. During a drag it has all that stands still, marks included."""
     sheet.space.take(legend_box(sheet)[None])
     draw_frames(sheet)
     draw_bundles(sheet)
     if lifted is None:
         draw_machines(sheet)
-        _draw_network(sheet, np.ones(len(sheet.chart.nodes), dtype=bool), np.ones(len(sheet.chart.links), dtype=bool))
+        _draw_network(sheet, np.arange(len(sheet.chart.nodes)), np.arange(len(sheet.chart.links)))
     else:
-        _draw_network(sheet, ~lifted, ~_touching(sheet, lifted))
+        _draw_network(sheet, np.flatnonzero(~lifted.node_mask), np.flatnonzero(~lifted.link_mask))
+        still = lifted.share(marked(sheet), False)
+        draw_marked_links(sheet, still)
+        draw_badges(sheet, still)
+        draw_legend(sheet)
 
 
 def over(ground: Sheet, stage: Stage, accents: Accents) -> Sheet:
     """A clear sheet to lay over a drawn one, which knows where that one's labels are."""
-    space = Space(ground.space.taken)
-    return replace(
-        ground, stage=stage, accents=accents, space=space, named=list(ground.named), called_out=set(), scene=[]
-    )
+    space, named = Space(ground.space.taken), list(ground.named)
+    return replace(ground, stage=stage, accents=accents, space=space, named=named, called_out=set(), scene=[])
 
 
-def draw_top(sheet: Sheet, lifted: Mask | None = None) -> None:
-    if lifted is not None:
-        _draw_network(sheet, lifted, _touching(sheet, lifted))
-    draw_own_from_afar(sheet)
-    draw_marked_links(sheet)
+def draw_top(sheet: Sheet, lifted: Lifted | None = None) -> None:
+    marks = marked(sheet)
+    if lifted:
+        marks = lifted.share(marks, True)
+        _draw_network(sheet, lifted.nodes, lifted.links)
+    draw_marked_links(sheet, marks)
     draw_route(sheet)
     draw_focus(sheet, sheet.accents.selection, strong=True)
     if sheet.accents.hover != sheet.accents.selection:
         draw_focus(sheet, sheet.accents.hover, strong=False)
-    draw_badges(sheet)
-    draw_legend(sheet)
+    draw_badges(sheet, marks)
+    if not lifted:
+        draw_legend(sheet)
 
 
 def whole_scene(sheet: Sheet) -> Scene:
@@ -56,17 +78,17 @@ def whole_scene(sheet: Sheet) -> Scene:
     return sheet.scene
 
 
-def _touching(sheet: Sheet, nodes: Mask) -> Mask:
-    return nodes[sheet.chart.ends[:, 0]] | nodes[sheet.chart.ends[:, 1]]
-
-
-def _draw_network(sheet: Sheet, nodes: Mask, links: Mask) -> None:
+def _draw_network(sheet: Sheet, nodes: Indices, links: Indices) -> None:
+    chart = sheet.chart
     drawn = draw_cables(sheet, links)
-    painted = paints(sheet, sheet.in_view(np.flatnonzero(nodes)))
+    nodes = sheet.in_view(nodes)
+    painted = paints(sheet, nodes)
     draw_nodes(sheet, painted)
+    if chart.own in nodes:
+        draw_own_from_afar(sheet)
     draw_hottest(sheet, links, drawn)
     draw_names(sheet, painted)
     if sheet.camera.scale >= PORT_SCALE:
         # The cables of a big tree leave a switch too close together for a number each until much later.
-        crowded = sheet.chart.switch_links > 4 * sheet.chart.is_switch.sum() and sheet.camera.scale < 2.4 * PORT_SCALE
-        draw_ports(sheet, drawn[sheet.chart.to_host[drawn]] if crowded else drawn, sheet.theme.live_link)
+        crowded = chart.cables_per_switch > 4 and sheet.camera.scale < 2.4 * PORT_SCALE
+        draw_ports(sheet, drawn[chart.to_host[drawn]] if crowded else drawn, sheet.theme.live_link)

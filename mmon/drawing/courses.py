@@ -30,7 +30,7 @@ def courses(sheet: Sheet, links: Indices) -> Floats:
 
 
 def shared_lanes(sheet: Sheet, links: Indices) -> Floats:
-    """Like `courses`, but where a rack's cables share a lane, each starts at the host before, so none is drawn twice."""
+    """Like `courses`, but where cables share a lane, each starts at the host before, so none is drawn twice."""
     chart, points = sheet.chart, courses(sheet, links)
     switch, host = chart.ends[links].T
     racked = np.flatnonzero((chart.courses[links] == Course.RACK) & ~sheet.stage.placed[host])
@@ -114,7 +114,7 @@ def segments(camera: Camera, points: Floats, links: Indices, width: float) -> tu
     straight = np.abs(points[:, 0] + points[:, 4] - 2 * points[:, 2]).sum(axis=1) < 0.01
     # Level and upright runs go on the pixel grid, where smoothing does not blur them.
     half = max(1, round(width * camera.ratio)) % 2 / 2 / camera.ratio
-    square = (np.abs(points[:, 0] - points[:, 1]) < 1e-6).any(axis=1)
+    square = np.abs(points[:, 0] - points[:, 1]).min(axis=1) < 1e-6
     points = np.where(square[:, None, None], camera.snapped(points - half) + half, points)
     bent = points[~straight]
     if 0 < len(bent) <= _MOST_ROUNDED and camera.scale > 0.15:

@@ -6,7 +6,7 @@ from itertools import compress
 import numpy as np
 
 from mmon.drawing.inks import mix
-from mmon.drawing.marks import FINDINGS, GONE, colour_of, marked
+from mmon.drawing.marks import FINDINGS, GONE, colour_of, marked, unexplained
 from mmon.drawing.scene import Boxes, Texts
 from mmon.drawing.sheet import Sheet
 
@@ -16,9 +16,7 @@ def _troubles(sheet: Sheet) -> dict[int, tuple[str, str]]:
     chart = sheet.chart
     troubles: dict[int, tuple[str, str]] = {}
     for look, (nodes, links) in marked(sheet).items():
-        a, b = chart.ends[links].T
-        apart = ~np.isin(a, nodes) & ~np.isin(b, nodes)
-        first, second = chart.frames[a[apart]], chart.frames[b[apart]]
+        first, second = chart.frames[chart.ends[unexplained(sheet, nodes, links)]].T
         counts = Counter(np.concatenate([chart.frames[nodes], first, second[second != first]]).tolist())
         for frame, count in counts.items():
             word = "down" if look == "dead" else look + "s" * (look in FINDINGS and count > 1)

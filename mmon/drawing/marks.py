@@ -1,9 +1,21 @@
-"""How each kind of mark and finding looks, and what the legend calls it."""
+"""Draws faults, changes and findings, which must show at any zoom."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
+from mmon.drawing import glyphs
+from mmon.drawing.cables import draw_lines, links_in_view
+from mmon.drawing.chart import Course
+from mmon.drawing.courses import courses
+from mmon.drawing.emphasis import MANY_LINKS, MANY_NODES, draw_cased, draw_rings
+from mmon.drawing.lettering import Space
+from mmon.drawing.scene import Floats, Indices, Stamps
 from mmon.drawing.sheet import Sheet
+from mmon.drawing.tags import draw_callouts
+
+Marked = dict[str, tuple[list[int], list[int]]]
 
 
 class Look(NamedTuple):
@@ -32,10 +44,10 @@ def colour_of(sheet: Sheet, look: str) -> str:
     return str(getattr(sheet.theme, LOOKS[look].ink))
 
 
-def marked(sheet: Sheet) -> dict[str, tuple[list[int], list[int]]]:
+def marked(sheet: Sheet) -> Marked:
     """The nodes and links that have each look, worst first, for the looks in use."""
     chart = sheet.chart
-    found: dict[str, tuple[list[int], list[int]]] = {look: ([], []) for look in LOOKS}
+    found: Marked = {look: ([], []) for look in LOOKS}
     for side, marks in enumerate((chart.node_marks, chart.link_marks)):
         for index, mark in marks.items():
             found[mark][side].append(index)
@@ -44,3 +56,73 @@ def marked(sheet: Sheet) -> dict[str, tuple[list[int], list[int]]]:
         if flagged is not None:
             found[severity][0 if isinstance(key, str) else 1].append(flagged)
     return {look: both for look, both in found.items() if any(both)}
+
+
+def unexplained(sheet: Sheet, nodes: Indices | list[int], links: Indices | list[int]) -> Indices:
+    """The links that end on none of the nodes."""
+    clear = np.ones(len(sheet.chart.nodes), dtype=bool)
+    clear[nodes] = False
+    a, b = sheet.chart.ends[links].T
+    return np.array(links, dtype=np.intp).compress(clear[a] & clear[b])
+
+
+def draw_marked_links(sheet: Sheet, marks: Marked) -> None:
+    for look, (_, found) in reversed(marks.items()):
+        links, colour = links_in_view(sheet, np.array(found, dtype=np.intp)), colour_of(sheet, look)
+        width = sheet.theme.dead_link_width
+        if look in FINDINGS and len(links) <= MANY_LINKS:
+            draw_lines(sheet, links, colour, 7.0, opacity=0.22)
+            draw_lines(sheet, links, colour, 1.5)
+        else:
+            draw_cased(sheet, links, colour, width * (1.4 if look in ("added", "changed") else 1), LOOKS[look].dash)
+
+
+def draw_badges(sheet: Sheet, marks: Marked) -> None:
+    """One for each marked node, and one for each marked link that is not explained by a mark on its end."""
+    chart, camera = sheet.chart, sheet.camera
+    radius = 6.0 if camera.scale < 0.3 else 7.5
+    stamps, callouts = [], []
+    taken: set[tuple[int, int]] = set()
+    for look, (found, found_links) in marks.items():
+        nodes, links = np.array(found, dtype=np.intp), np.array(found_links, dtype=np.intp)
+        links = unexplained(sheet, nodes, links)
+        # From afar a host's cell stands for its cable too.
+        by_host = chart.to_host[links] & sheet.folded
+        nodes = sheet.in_view(np.unique(np.concatenate([nodes, chart.ends[links[by_host], 1]])))
+        links = links_in_view(sheet, links[~by_host])
+        rects = sheet.rects(nodes)
+        small = rects[:, 2:3] < (4 if sheet.folded else 2) * radius
+        centres = rects[:, :2] + rects[:, 2:] * np.where(small, (0.5, 0.5), (1.0, 0.0))
+        centres = np.concatenate([centres, _middles(sheet, links)])
+        if len(centres) > MANY_NODES:
+            centres = centres[np.unique(centres // (5 * radius) @ (1, 1 << 16), return_index=True)[1]]
+        # A second badge on the same thing stands beside the first.
+        spots = [(x, y) for x, y in centres.astype(int).tolist()]
+        centres[:, 0] -= 2 * radius * np.array([spot in taken for spot in spots], dtype=float)
+        taken.update(spots)
+        colour = colour_of(sheet, look)
+        stamps.append(Stamps(glyphs.badge(look, radius, colour, sheet.inks.paper), centres))
+        sheet.space.take(np.hstack([centres - radius, centres + radius]))
+        if sheet.folded:
+            draw_rings(sheet, np.unique(chart.ends[links]), colour, 1.5)
+        if look != "note":
+            switches = nodes[chart.is_switch[nodes]]
+            callouts.append((nodes if len(nodes) <= 12 else switches[:12], colour))
+    sheet.scene += reversed(stamps)
+    for nodes, colour in callouts:
+        draw_callouts(sheet, nodes, colour)
+
+
+def _middles(sheet: Sheet, links: Indices) -> Floats:
+    """Where each link's badge goes: by its host or its pod, or else off its middle, where a tree's cables all cross."""
+    chart, points = sheet.chart, courses(sheet, links)
+    upwards = np.where((points[:, 0, 1] > points[:, 4, 1])[:, None, None], points, points[:, ::-1])
+    way = upwards[:, 1] - upwards[:, 0]
+    by_pod = upwards[:, 0] + way * np.minimum(2, 34 / np.maximum(1e-6, np.hypot(way[:, :1], way[:, 1:])))
+    by_host = (points[:, 3] + points[:, 4]) / 2
+    cases = [chart.bundled[links, None], chart.courses[links, None] == Course.RACK]
+    places: Floats = np.select(cases, [by_pod, by_host], upwards[:, 2] * 0.7 + upwards[:, 1] * 0.3)
+    if len(links) <= MANY_LINKS:
+        crowded = ~Space(sheet.space.taken).claim(np.hstack([places - 8, places + 8])) & ~np.hstack(cases).any(axis=1)
+        places[crowded] = upwards[crowded, 2] * 0.4 + upwards[crowded, 3] * 0.6
+    return places

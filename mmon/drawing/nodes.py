@@ -63,7 +63,7 @@ def draw_nodes(sheet: Sheet, painted: Painted) -> None:
 def draw_own_from_afar(sheet: Sheet) -> None:
     """Our own host stays an icon, and the largest, when the others are cells."""
     own, theme = sheet.chart.own, sheet.theme
-    if own >= 0 and sheet.folded and sheet.camera.scale * BODY_WIDTH < _ROUNDED_CELL:
+    if sheet.folded and sheet.camera.scale * BODY_WIDTH < _ROUNDED_CELL:
         width = max(_SMALLEST_OWN, round(ICON_WIDTH * OWN_SIZE * 1.6 * sheet.camera.scale))
         backing = glyphs.cell(width + 4, round(width * 0.87) + 4, sheet.inks.paper)
         glyph = backing + glyphs.host(width, theme.accent, mix(sheet.inks.paper, theme.accent, 0.18))

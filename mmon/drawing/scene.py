@@ -37,7 +37,7 @@ class Boxes:
     def inside_outline(self) -> Floats:
         """The rectangles that a pen must follow for the outline to lie within `rects`."""
         inset = self.width / 2 if self.outline else 0.0
-        return self.rects + np.array([inset, inset, -2 * inset, -2 * inset])
+        return np.asarray(self.rects + inset * np.array([1, 1, -2, -2]))
 
 
 @dataclass(frozen=True)

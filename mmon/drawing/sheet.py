@@ -21,6 +21,8 @@ from mmon.model.overlay import Place
 _FOLD_ROOMY = 0.24
 _FOLD_RINGS = 0.36
 _FOLD_RACKS = 0.7
+_WARM = 0.15
+_MOST_HOT = 16
 PORT_SCALE = 1.5
 """From here on, cables show their port numbers."""
 
@@ -32,6 +34,8 @@ class Heat:
     title: str
     links: Floats
     nodes: Floats
+    hottest: Indices
+    """A few links between switches."""
 
     @classmethod
     def of(cls, chart: Chart, values: Mapping[LinkKey, float], title: str) -> "Heat":
@@ -42,7 +46,8 @@ class Heat:
         # A leaf's colour tells of its uplinks, since its hosts' cells tell of their own cables.
         np.fmax.at(nodes, chart.ends[:, 1], known)
         np.fmax.at(nodes, chart.ends[~chart.to_host, 0], known[~chart.to_host])
-        return cls(title, known, nodes)
+        warm = np.flatnonzero(~chart.to_host & (known >= _WARM))
+        return cls(title, known, nodes, warm[np.argsort(-known[warm], kind="stable")[:_MOST_HOT]])
 
 
 def heat_steps(values: Floats, steps: int) -> Indices:
@@ -68,6 +73,8 @@ class Sheet:
     given_theme: Theme
     ruler: Ruler
     accents: Accents = field(default_factory=Accents)
+    hurried: bool = False
+    """For a frame in the middle of a quick zoom, which does without floating labels."""
     space: Space = field(default_factory=Space)
     named: list[tuple[Indices, Floats]] = field(default_factory=list)
     """Batches of nodes whose names are written, with each name's left, top, right and bottom."""
@@ -120,7 +127,8 @@ class Sheet:
         across = (
             np.abs(x.take(nodes) - camera.x) - self.chart.widths[nodes] / 2 < (camera.width / 2 + 20) / camera.scale
         )
-        return nodes[across & (np.abs(y.take(nodes) - camera.y) - 40 < (camera.height / 2 + 20) / camera.scale)]
+        down = np.abs(y.take(nodes) - camera.y) - 40 < (camera.height / 2 + 20) / camera.scale
+        return nodes.compress(across & down)
 
     def indices(self, place: Place) -> tuple[Indices, Indices]:
         """The nodes and links of a place, without those that are not drawn."""

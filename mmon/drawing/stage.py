@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cache, cached_property
-from math import isfinite
 
 import numpy as np
 
@@ -29,11 +28,10 @@ class Stage:
         self.points: Floats = chart.points.copy()
         self.placed: Mask = np.zeros(len(chart.nodes), dtype=bool)
         for node, (x, y) in arrangement.positions.items():
-            if node in chart.node_index and isfinite(x) and isfinite(y):
+            if node in chart.node_index and abs(x) < _FARTHEST and abs(y) < _FARTHEST:
                 self.points[chart.node_index[node]] = x, y
                 self.placed[chart.node_index[node]] = True
-        np.clip(self.points, -_FARTHEST, _FARTHEST, out=self.points)
-        following = np.flatnonzero((chart.homes >= 0) & self.placed[chart.homes] & ~self.placed)
+        following = np.flatnonzero((chart.homes >= 0) & self.placed.take(chart.homes) & ~self.placed)
         homes = chart.homes[following]
         self.points[following] += self.points[homes] - chart.points[homes]
         self.moved: Mask = self.placed.copy()
@@ -51,10 +49,10 @@ class Stage:
         chart = self.chart
         switch, width = chart.is_switch[nodes], chart.widths[nodes]
         if folded:
-            return np.column_stack([width, self.cell_heights[nodes]]) / 2
+            return np.column_stack([width / 2, self.cell_heights[nodes] / 2])
         size = np.where(nodes == chart.own, OWN_SIZE, 1.0)
         across, down = np.where(switch, width, ICON_WIDTH * size), np.where(switch, BODY_HEIGHT, ICON_HEIGHT * size)
-        return np.column_stack([across, down]) / 2
+        return np.column_stack([across / 2, down / 2])
 
     def named_above(self, nodes: Indices) -> Mask:
         """Hosts whose cable comes from below have their names above them."""

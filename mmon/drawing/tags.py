@@ -26,7 +26,7 @@ def _float(sheet: Sheet, texts: list[str], places: list[Floats], size: int, fill
         if not len(waiting):
             break
         boxes = camera.snapped(np.hstack([centres - half, centres + half]))
-        inside = (boxes[:, :2] >= 0).all(axis=1) & (boxes[:, 2:] <= (camera.width, camera.height)).all(axis=1)
+        inside = (boxes.min(axis=1) >= 0) & (boxes[:, 2] <= camera.width) & (boxes[:, 3] <= camera.height)
         tried = waiting[inside[waiting]]
         granted = tried[sheet.space.claim(boxes[tried])]
         rects.append(np.hstack([boxes[granted, :2], boxes[granted, 2:] - boxes[granted, :2]]))
@@ -39,7 +39,7 @@ def _float(sheet: Sheet, texts: list[str], places: list[Floats], size: int, fill
 def draw_ports(sheet: Sheet, links: Indices, colour: str) -> None:
     """A number at each end that is on a switch, and at a host's end where the host has several ports."""
     chart, camera = sheet.chart, sheet.camera
-    if not len(links):
+    if sheet.hurried or not len(links):
         return
     points = courses(sheet, links)
     # In a rack the cables share a lane at the switch, so the switch's port is written beside the host.
@@ -61,6 +61,8 @@ def draw_ports(sheet: Sheet, links: Indices, colour: str) -> None:
 
 def draw_callouts(sheet: Sheet, nodes: Indices, colour: str) -> None:
     """Names for a few nodes that matter, where the map has not written them."""
+    if sheet.hurried or not len(nodes):
+        return
     nodes = sheet.in_view(nodes)
     nodes = nodes[np.isnan(sheet.name_boxes(nodes)[:, 0]) & ~np.isin(nodes, list(sheet.called_out))]
     if not 0 < len(nodes) <= _MOST_NAMES:

@@ -3,20 +3,21 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
+from time import perf_counter
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QRegion
 from PySide6.QtWidgets import QWidget
 
 from mmon.drawing.camera import CLOSEST, Camera
 from mmon.drawing.chart import Chart
-from mmon.drawing.composing import draw_ground, draw_top, over
+from mmon.drawing.composing import Lifted, draw_ground, draw_top, over
 from mmon.drawing.inks import inks_of
 from mmon.drawing.legend import legend_box
 from mmon.drawing.picking import link_at, node_at
-from mmon.drawing.scene import Mask, Scene
+from mmon.drawing.scene import Scene
 from mmon.drawing.sheet import Accents, Heat, Sheet
 from mmon.drawing.stage import Stage
 from mmon.files.errors import MmonError
@@ -28,6 +29,8 @@ from mmon.model.finding import Severity
 from mmon.model.overlay import Place
 
 ZOOM_STEP = 1.4
+_MOST_STRETCH = 1.6
+_SETTLE_MS = 50
 _RESTYLING = (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.StyleChange)
 
 
@@ -42,11 +45,14 @@ class Canvas(QWidget):
         self._heat: tuple[Mapping[LinkKey, float] | None, str] = (None, "")
         self._camera = Camera(self.width(), self.height())
         self._fitted = True
-        self._lifted: Mask | None = None
+        self._lifted: Lifted | None = None
         self._ground: Sheet | None = None
         self._ground_image: QImage | None = None
         self._ground_shown = False
         self._top: Scene = []
+        self._painted_at = self._drawing_takes = 0.0
+        self._hurry = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._hurry.timeout.connect(self.update)
         self._typeface = Typeface(self.font(), look.theme())
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(200, 140)
@@ -122,7 +128,7 @@ class Canvas(QWidget):
             self.update()
 
     def _redraw(self) -> None:
-        self._ground = None
+        self._ground = self._ground_image = None
         self.update()
 
     def fit(self) -> None:
@@ -194,7 +200,9 @@ class Canvas(QWidget):
         save_sheet(path, replace(sheet, accents=replace(sheet.accents, hover=Place())), self._typeface)
 
     def _sheet(self) -> Sheet | None:
-        return self._stage and Sheet(self._stage, self.camera, look.theme(), self._typeface.ruler, self._accents)
+        if self._stage is None:
+            return None
+        return Sheet(self._stage, self.camera, look.theme(), self._typeface.ruler, self._accents)
 
     def _grounded(self, sheet: Sheet) -> Sheet:
         """The network as last drawn, or drawn anew if the view has changed since."""
@@ -206,8 +214,8 @@ class Canvas(QWidget):
         return kept
 
     def _paint_ground(self, painter: QPainter, ground: Sheet) -> None:
-        """A picture is kept only once a view is painted twice, since every frame of a zoom or a pan is new."""
-        if self._ground_shown and self._ground_image is None:
+        """A picture is kept only if it is likely to be used again: every frame of a pan is new."""
+        if self._ground_image is None and (self._ground_shown or self._hurry.isActive()):
             self._ground_image = blank_image(ground)
             with QPainter(self._ground_image) as into_image:
                 paint_scene(into_image, ground.scene, self._typeface, ground.camera.ratio)
@@ -218,17 +226,41 @@ class Canvas(QWidget):
             painter.drawImage(0, 0, self._ground_image)
         self._ground_shown = True
 
+    def _hurry_if_behind(self) -> None:
+        """If the wheel turns faster than the map can be drawn, some frames stretch the last picture instead."""
+        if perf_counter() - self._painted_at < self._drawing_takes / 2:
+            self._hurry.start()
+
+    def _paint_stretched(self, painter: QPainter, sheet: Sheet) -> bool:
+        if not self._hurry.isActive() or self._ground is None or self._ground_image is None:
+            return False
+        old, new = self._ground.camera, sheet.camera
+        if old == new or not 1 / _MOST_STRETCH < new.scale / old.scale < _MOST_STRETCH:
+            return False
+        corners = new.to_screen(np.array([old.to_map(0, 0), old.to_map(old.width, old.height)])).tolist()
+        area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
+        for bare in QRegion(self.rect()).subtracted(QRegion(area.toRect().adjusted(1, 1, -1, -1))):
+            painter.fillRect(bare, QColor(sheet.inks.paper))
+        painter.drawImage(area, self._ground_image)
+        return True
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             if not (sheet := self._sheet()):
                 painter.fillRect(self.rect(), QColor(inks_of(look.theme()).paper))
                 return
-            ground = self._grounded(sheet)
-            self._paint_ground(painter, ground)
-            top = over(ground, sheet.stage, self._accents)
+            start, before = perf_counter(), self._ground
+            if self._paint_stretched(painter, sheet):
+                top = replace(sheet, hurried=True)
+            else:
+                ground = self._grounded(sheet)
+                self._paint_ground(painter, ground)
+                top = over(ground, sheet.stage, self._accents)
             draw_top(top, self._lifted)
             paint_scene(painter, top.scene, self._typeface, sheet.camera.ratio)
-            self._top = top.scene
+            self._top, self._painted_at = top.scene, perf_counter()
+            if self._ground is not before:
+                self._drawing_takes = self._painted_at - start
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in _RESTYLING:

@@ -68,7 +68,7 @@ def paint_scene(painter: QPainter, scene: Scene, typeface: Typeface, ratio: floa
 
 
 def _as_qt(array: np.ndarray[Any, Any], kind: type) -> Any:
-    """The array's own memory, seen as Qt's structures. Making a Python object of each would take longer than a frame."""
+    """The array's own memory, seen as Qt's structures. A Python object for each would take longer than a frame."""
     return Shiboken.wrapInstance(array.ctypes.data, kind)
 
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent,
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from mmon.drawing.chart import Chart
+from mmon.drawing.composing import Lifted
 from mmon.drawing.describing import describe
 from mmon.drawing.picking import neighbour
 from mmon.drawing.stage import Stage
@@ -42,6 +43,8 @@ class _Press:
     carried: tuple[str, ...]
     """The nodes that a drag would move; with none, it pans."""
     dragging: bool = False
+    resting: Stage | None = None
+    """The map as it was before the drag."""
 
 
 class MapView(Canvas):
@@ -183,13 +186,14 @@ class MapView(Canvas):
         """Shows the carried nodes under the pointer. The arrangement changes only when they are dropped."""
         if not (chart := self.chart):
             return
-        resting = Stage(chart, self._arrangement)
-        if self._lifted is None:
+        if self._lifted is None or press.resting is None:
             self._camera, self._fitted = self.camera, False
-            self._lifted = resting.with_hosts(chart.node_index[n] for n in press.carried if n in chart.node_index)
+            press.resting = Stage(chart, self._arrangement)
+            carried = (chart.node_index[node] for node in press.carried if node in chart.node_index)
+            self._lifted = Lifted(press.resting, press.resting.with_hosts(carried))
             self._redraw()
         step = (press.last - press.start) / self._camera.scale
-        self._stage = Stage(chart, moved(resting, press.carried, step.x(), step.y()))
+        self._stage = Stage(chart, moved(press.resting, press.carried, step.x(), step.y()))
         self.update()
 
     def _put_down(self, keep: bool) -> None:
@@ -227,6 +231,7 @@ class MapView(Canvas):
             self._editor.finish()
             self._accent(hover=Place())
             if turn := event.angleDelta().y():
+                self._hurry_if_behind()
                 self.zoom_by(ZOOM_STEP ** (turn / 180), event.position())
             elif event.angleDelta().x():
                 self.pan_by(event.angleDelta().x() / 2, 0)

@@ -76,7 +76,7 @@ def _squared_up(points: Floats, edges: Indices) -> Floats:
     turned = np.column_stack([plane.real, plane.imag])
     if np.ptp(turned[:, 1]) > 1.01 * np.ptp(turned[:, 0]):
         turned = turned[:, ::-1]
-    return np.round(turned * np.where(turned[0] > 0, -1, 1), 6)
+    return np.asarray(turned * np.where(turned[0] > 0, -1, 1)).round(6)
 
 
 def _dealt(points: Floats, rows: int) -> Floats:
