@@ -59,6 +59,12 @@ def _trunks(fabric: Fabric, links: Iterable[Link]) -> int:
     return sum(fabric.by_id[a.node].kind == fabric.by_id[b.node].kind == "switch" for a, b, _ in links)
 
 
+def _outer_ports(fabric: Fabric, switch: str) -> list[int]:
+    """The two lowest and two highest cabled ports, by which to line a switch up with another."""
+    ports = sorted(fabric.peers[switch]) or [0]
+    return [*ports[:2], *ports[-2:]]
+
+
 class _Search:
     def __init__(self, hosts: Pairing, dead: AbstractSet[str | LinkKey]) -> None:
         self._hosts = hosts
@@ -177,8 +183,7 @@ class _Search:
                 self._budget -= len(come) // 8
                 for other in come:
                     if (gone[switch] == come[other]) == alike:
-                        was, now = old.peers[switch] or (0,), new.peers[other] or (0,)
-                        ends = product((min(was), max(was)), (min(now), max(now)))
+                        ends = product(_outer_ports(old, switch), _outer_ports(new, other))
                         for offset in dict.fromkeys(here - there for here, there in ends):
                             yield Guess(switch, other, offset)
                 if self._budget < 0:
