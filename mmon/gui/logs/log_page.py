@@ -67,7 +67,8 @@ class LogPage(QWidget):
 
     @property
     def filter(self) -> Filter:
-        return Filter(*(box.currentData() or "" for box in (self.rank, self.provider, self.level)), self.search.text())
+        rank, provider, level = (box.currentData() or "" for box in (self.rank, self.provider, self.level))
+        return Filter(rank, provider, level, self.search.text())
 
     def show_listing(self, listing: Listing) -> None:
         self._listing, self._evidence = listing, []

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ _TITLES: dict[Activity, str] = {
     "other": "Other",
     "unfinished": "Never finished",
 }
-_Floats = NDArray[np.float64]
+_Floats = NDArray[np.floating[Any]]
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Frame:
 
     def top(self, lanes: NDArray[np.int64], depths: NDArray[np.int64]) -> _Floats:
         margin = (self.lane_height - self.index.levels * self.row_height) / 2
-        return np.floor(self.plot.top() - self.scroll + margin + lanes * self.lane_height + depths * self.row_height)
+        return (self.plot.top() - self.scroll + margin + lanes * self.lane_height + depths * self.row_height) // 1
 
     def item_at(self, point: QPointF) -> Span | Arrow | None:
         if not self.plot.contains(point):

@@ -12,6 +12,7 @@ from mmon.model.finding import Evidence, Finding, worst_first
 _MOST_ECHOES = 20
 # With fewer, the log is an excerpt, and a provider's absence from it means nothing.
 _LEAST_REGISTERED = 3
+_OF_THE_WANTED = ("wanted", "query-failed")
 
 
 @dataclass
@@ -104,13 +105,13 @@ def _applies(sighting: Sighting, scan: Scan, wanted: set[str], failed: bool, sur
     names = core_names(values["provider"])
     registered = {one.values["provider"].lower() for one in scan.facts("registered")}
     absent = bool(names) and len(registered) >= _LEAST_REGISTERED and names <= wanted - registered
-    if "requested" not in values and names and names == wanted and not survived and row.when == "wanted":
+    if "requested" not in values and names and names == wanted and not survived and row.when in _OF_THE_WANTED:
         # The only provider asked for cannot work, so the run failed whether or not the program said so.
         return True
     return {
         "always": True,
         "failed": failed,
-        "query-failed": failed and (not wanted or not names or bool(names & wanted)),
+        "query-failed": failed and (bool(names & wanted) if names and wanted else _query_failed(scan)),
         "wanted": failed and bool(names & wanted),
         "unregistered": failed and absent and names <= KNOWN_PROVIDERS,
         "unheard-of": failed and absent and not names & KNOWN_PROVIDERS,

@@ -28,8 +28,9 @@ def names_in(sightings: Iterable[Sighting]) -> set[str]:
 
 def wanted_in(scan: Scan) -> set[str]:
     """Empty if the log does not say."""
-    declined = names_in(one for one in scan.facts("declined") if not one.values["layer"]) - {"lnx"}
-    # Only a caller that names a provider has just that one asked.
+    # A provider that declines is worth a warning to libfabric if the caller named one, and then only that one is asked.
+    warned = (one for one in scan.facts("declined") if one.values["level"] == "warning" and not one.values["layer"])
+    declined = names_in(warned) - {"lnx"}
     only_asked = declined if len(declined) == 1 else set()
     return names_in(scan.facts("wanted")) or only_asked or names_in(scan.facts("allowed"))
 

@@ -20,7 +20,7 @@ _MOST_PROCESSES = 20_000
 _LOOK_AHEAD = 4096
 _LIBFABRIC_LEVELS = {"warn": "warning", "trace": "info", "info": "info", "debug": "debug"}
 _LIBFABRIC_LEVEL = {level: re.compile(rf"<{level}>(?<=\d<{level}>)") for level in _LIBFABRIC_LEVELS}
-_MERCURY_MARK = re.compile(r"#[ #]|HG: ")
+_MERCURY_MARK = re.compile(r"# |HG: ")
 _NUMBERS = re.compile(r"0x[0-9a-f]+|\d+")
 _PASTED_NUMBER = re.compile(r"\A\d{1,6}(?=  |\t)")
 _ROW_SOURCES = {
@@ -91,7 +91,7 @@ class Scan:
         keys: dict[int, list[str]] = {}
         for found in self._table.screen.finditer(text):
             keys.setdefault(text.rfind("\n", 0, found.start()) + 1, []).append(found[1])
-        if "#" in text or "HG: " in text:
+        if "# " in text or "HG: " in text:
             marked = {text.rfind("\n", 0, found.start()) + 1 for found in _MERCURY_MARK.finditer(text)}
             keys = {start: keys.get(start, []) for start in sorted(marked | keys.keys())}
         text += without_colour(following) + "\n"
@@ -146,7 +146,7 @@ class Scan:
         if provider not in groups and len(groups) >= _MOST_PROVIDERS:
             return
         group = groups.setdefault(provider, {})
-        values["layer"] = entry.layer
+        values["layer"], values["level"] = entry.layer, entry.level
         partner = self._supported.get(process) if "requested" in values else None
         if partner:
             offered = partner[0].replace(",", " ").split()

@@ -9,6 +9,8 @@ from typing import Literal
 from mmon.model.finding import Severity
 from mmon.resources import resource
 
+_AROUND_SIGNS = re.compile(" ?([=,:]) ?")
+
 
 @dataclass(frozen=True, eq=False)
 class FaultRow:
@@ -28,9 +30,6 @@ def folded(line: str) -> str:
     return _AROUND_SIGNS.sub(r"\1", " ".join(line.lower().split()))
 
 
-_AROUND_SIGNS = re.compile(" ?([=,:]) ?")
-
-
 @cache
 def fault_rows() -> tuple[FaultRow, ...]:
     table = tomllib.loads(resource("macmpi-causes.toml").read_text(encoding="utf-8"))
@@ -41,8 +40,9 @@ def fault_rows() -> tuple[FaultRow, ...]:
 def _phrases() -> tuple[re.Pattern[str], dict[str, FaultRow]]:
     rows = {folded(phrase): row for row in fault_rows() for phrase in row.match}
     longest_first = sorted(rows, key=len, reverse=True)
-    # A program can write any text to the log, so a phrase counts only where MacMPI would put it.
-    return re.compile(rf"(?:mpi_\w{{1,30}}:|delport:|\d{{1,9}} )?({'|'.join(map(re.escape, longest_first))})"), rows
+    # A program can write any text to the log, so a phrase counts only where MacMPI would put it, and not run on.
+    phrases = "|".join(re.escape(phrase) + r"(?! ?[a-z])" * (phrase[-1] not in "=,") for phrase in longest_first)
+    return re.compile(rf"(?:mpi_\w{{1,30}}:|delport:|\d{{1,9}} )?({phrases})"), rows
 
 
 def fault_in(text: str) -> tuple[FaultRow, str] | None:

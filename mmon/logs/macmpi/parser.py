@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict, deque
+from itertools import islice
 
 from mmon.files.progress import Progress
 from mmon.files.reading import Input
@@ -29,7 +30,8 @@ _PASTED_NUMBER = re.compile(r"\d{1,6} ?(?!\d| |message\(s\))")
 _MOST_EVIDENCE = 6
 _DEEPEST = 16
 _ANY_TAG = -1
-_RECORD_FIELDS_SHOWN = ("actual length sent/received",)
+# Far more than MacMPI lets wait at once.
+_MOST_PENDING = 256
 
 
 def read_rank_logs(input: Input, progress: Progress) -> list[RankLog]:
@@ -56,6 +58,10 @@ def read_rank_logs(input: Input, progress: Progress) -> list[RankLog]:
 
 def _starts_anew(text: str) -> bool:
     return text.startswith("mpi_init started") or bool(_TRAFFIC.match(text) or _ADDRESS.search(text))
+
+
+def _earliest(queue: deque[Transfer], tag: int) -> Transfer | None:
+    return next((one for one in islice(queue, _MOST_PENDING) if one.tag in (tag, _ANY_TAG)), None)
 
 
 class _Parser:
@@ -108,7 +114,7 @@ class _Parser:
             return
         self.log.traced = True
         queue = self._pending[direction, peer]
-        transfer = None if posting else next((one for one in queue if one.tag in (tag, _ANY_TAG)), None)
+        transfer = None if posting else _earliest(queue, tag)
         if transfer is None:
             transfer = self._post(direction, peer, size, tag, evidence)
         if not posting:
@@ -127,6 +133,7 @@ class _Parser:
 
     def _call(self, name: str, started: bool, evidence: Evidence) -> None:
         log = self.log
+        log.traced = True
         log.dialects.add("Fortran" if name.upper() in evidence.text else "C")
         if name == "MPI_Finalize":
             self.finalized = not started
@@ -156,9 +163,7 @@ class _Parser:
         if queue and not self.log.traced and (queue[0].tag != tag or seconds <= queue[0].waited):
             # Without monitor level 2, only a new notice shows that the earlier message got through.
             queue.popleft()
-        transfer = next((one for one in queue if one.tag == tag), None) or self._post(
-            direction, peer, size, tag, notice
-        )
+        transfer = _earliest(queue, tag) or self._post(direction, peer, size, tag, notice)
         transfer.timeout, transfer.waited = notice, seconds
         self._timeout = None
 
@@ -211,7 +216,7 @@ class _Parser:
                     self._fields[name] = (int(found[2]), evidence)
             elif name not in fault.record and len(fault.record) < 128:
                 fault.record[name] = int(found[2])
-                if name in _RECORD_FIELDS_SHOWN:
+                if name == "actual length sent/received":
                     fault.evidence.append(evidence)
                 self._find_failed_transfer(fault)
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from mmon.logs.macmpi.faults import FaultRow
@@ -97,9 +98,9 @@ class RankLog:
         time = sum(one.microseconds for one in counted)
         return sum(one.size for one in counted) / time if time > 0 else None
 
-    @property
+    @cached_property
     def blocked_on(self) -> Transfer | None:
-        """The message that the rank was waiting for when it failed or its log ended."""
+        """The message that the rank was waiting for when it failed or its log ended. Ask once all is read."""
         if self.fault and self.fault.transfer:
             return self.fault.transfer
         pending = [one for one in self.transfers if not one.done and (self.traced or self.fault)]

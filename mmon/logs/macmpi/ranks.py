@@ -4,11 +4,13 @@ import os
 import re
 from collections import Counter, defaultdict, deque
 
-from mmon.logs.macmpi.rank_log import Call, RankLog, Transfer
+from mmon.logs.macmpi.rank_log import Call, Direction, RankLog, Transfer
 
 _NUMBERED_FILE = re.compile(r"mpierrs(\d{1,7})\b", re.IGNORECASE)
 # Matching by traffic tries every log for every rank.
 _MOST_UNKNOWN = 256
+_Tally = Counter[tuple[Direction, int, int]]
+"""Messages by direction, peer and tag."""
 
 
 def jobs_of(logs: list[RankLog]) -> list[list[RankLog]]:
@@ -95,8 +97,9 @@ def _infer_by_traffic(logs: list[RankLog]) -> None:
             free = (set(range(size)) if size == len(logs) else mentioned) - known.keys()
             for log in unknown:
                 scores = {rank: _mirrored(tallies[log], rank, known, tallies) for rank in free - peers[log]}
-                best = [rank for rank, score in scores.items() if score == max(scores.values())]
-                if len(best) == 1 and (size == len(logs) or scores[best[0]]):
+                most = max(scores.values(), default=0)
+                best = [rank for rank, score in scores.items() if score == most]
+                if len(best) == 1 and (size == len(logs) or most):
                     _assign(log, best[0])
                     break
             else:
@@ -112,13 +115,13 @@ def _infer_by_traffic(logs: list[RankLog]) -> None:
 
 
 def _mirrored(
-    tally: Counter[tuple[str, int, int]],
+    tally: _Tally,
     rank: int,
     known: dict[int, RankLog],
-    tallies: dict[RankLog, Counter[tuple[str, int, int]]],
+    tallies: dict[RankLog, _Tally],
 ) -> int:
     """How many of a log's messages have their other end in a known log, if it is `rank`."""
-    opposite = {"send": "receive", "receive": "send"}
+    opposite: dict[Direction, Direction] = {"send": "receive", "receive": "send"}
     return sum(
         min(count, tallies[known[peer]][opposite[direction], rank, tag])
         for (direction, peer, tag), count in tally.items()

@@ -164,4 +164,4 @@ def _plausible(fields: tuple[Any, ...]) -> bool:
         return bool(time > 0)
     if type == MESSAGE and (fields[5] not in (SEND, RECEIVE) or fields[9] < 0):
         return False
-    return type == END_OF_BLOCK or -_END_OF_TIME < time < _END_OF_TIME
+    return bool(type == END_OF_BLOCK or -_END_OF_TIME < time < _END_OF_TIME)

@@ -74,9 +74,10 @@ class Definitions:
         """Take from other leftovers the states that only rank 0 defines, and the members of communicators."""
         numbers = {identifier: number for number, identifier in self.identifiers.items()}
         for other in others:
-            self.state_names = other.state_names | self.state_names
-            self.event_names = other.event_names | self.event_names
-            self.edges = other.edges | self.edges
+            if len(other.edges) > len(self.edges) or len(other.event_names) > len(self.event_names):
+                self.state_names = other.state_names | self.state_names
+                self.event_names = other.event_names | self.event_names
+                self.edges = other.edges | self.edges
             for (communicator, rank), world in other.members.items():
                 if number := numbers.get(other.identifiers[communicator]):
                     self.members.setdefault((number, rank), world)

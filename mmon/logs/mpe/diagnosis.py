@@ -30,7 +30,7 @@ def diagnose(trace: Trace) -> list[Finding]:
 def _incomplete(trace: Trace) -> list[Finding]:
     findings = []
     if unfinished := [file for file in trace.files if not (file.preamble.finalized and file.ended)]:
-        evidence = tuple(Evidence(file.input.name, max(file.count, 1), "the last record") for file in unfinished)
+        evidence = tuple(Evidence(file.input.name, file.count, "the last record") for file in unfinished if file.count)
         if unfinished[0].preamble.finalized:
             text = f"The trace has no end marker, so the file was cut. It stops after {duration_text(trace.duration)}."
             fix = "Copy it again, and check that the disk was not full when the job ended."
@@ -47,7 +47,7 @@ def _incomplete(trace: Trace) -> list[Finding]:
             text = (
                 f"The trace is damaged or cut: {listed((flaw.text for flaw in file.flaws), 3)}. Counts may be too low."
             )
-            evidence = (Evidence(file.input.name, max(file.flaws[0].record, 1), file.flaws[0].text),)
+            evidence = tuple(Evidence(file.input.name, *flaw) for flaw in file.flaws[:_MOST_EVIDENCE] if flaw.record)
             findings.append(Finding("trace-damaged", "warning", text, "Copy the file again.", evidence=evidence))
     return findings
 
