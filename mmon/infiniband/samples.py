@@ -36,17 +36,22 @@ def _overlap(one: Report, other: Report) -> bool:
 class Sampler:
     """Gives each port a row and keeps it, so that the samples of one fabric line up."""
 
-    def __init__(self, fabric: Fabric | None) -> None:
+    def __init__(self, fabric: Fabric | None, every_cable: bool = True) -> None:
+        """With `every_cable`, each cabled port has a row, whether or not a report names it."""
         self.fabric = fabric
         nodes = fabric.nodes if fabric else ()
         self.titles = {node.id: node.title for node in nodes}
         self._by_guid = {port.guid: node.id for node in nodes for port in node.ports if port.guid}
         self._by_guid |= {node.guid: node.id for node in nodes if node.guid}
-        self._ends = [end for link in fabric.links for end in (link.a, link.b)] if fabric else []
+        self._ends = [end for link in fabric.links for end in (link.a, link.b)] if fabric and every_cable else []
         self._ends.sort(key=lambda end: (self.titles[end.node], end))
         self._rows = {end: row for row, end in enumerate(self._ends)}
         self._placed: dict[str, tuple[list[int], list[int], NDArray[np.intp]]] = {}
         self._by_title: dict[tuple[str, int], tuple[str, str]] = {}
+
+    @property
+    def rows(self) -> int:
+        return len(self._ends)
 
     @cached_property
     def _by_lid(self) -> dict[int, str]:

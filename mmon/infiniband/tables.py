@@ -22,9 +22,9 @@ _ROW = re.compile(r"0x([0-9a-fA-F]{4})\s++(?::\s++)?(\d{3}\b|UNREACHABLE)")
 _COUNT = re.compile(r"(\d{1,6}) (?:valid )?lids dumped")
 _OWNER = re.compile(r"^\s*+0x([0-9a-fA-F]{4})\s[^\n']{0,30}?(Switch|Adapter|Router) portguid 0x(\w{16})", re.MULTILINE)
 _DATA = re.compile(r"^0x|lids dumped|of switch|portguid")
-_ROW_WIDTH = 11
+_ROW_WIDTH = 13
 _DIGITS = np.full(256, 1 << 20, np.int64)
-_DIGITS[list(b"0123456789abcdef")] = range(16)
+_DIGITS[list(b"0123456789abcdef")] = _DIGITS[list(b"0123456789ABCDEF")] = range(16)
 
 
 @dataclass
@@ -60,10 +60,12 @@ class _Reader:
         ends = np.flatnonzero(raw[: len(block) + 1] == ord("\n"))
         starts = np.concatenate(([0], ends[:-1] + 1))
         lids = sum(_DIGITS[raw[starts + 2 + place]] << 4 * (3 - place) for place in range(4))
-        digits = [raw[starts + 7 + place] - np.uint8(ord("0")) for place in range(3)]
+        # opensm.fdbs has a colon before the port.
+        at = starts + np.where((raw[starts + 7] == ord(":")) & (raw[starts + 8] == ord(" ")), 9, 7)
+        digits = [raw[at + place] - np.uint8(ord("0")) for place in range(3)]
         ports = digits[0].astype(np.int64) * 100 + digits[1] * np.int64(10) + digits[2]
         plain = (raw[starts] == ord("0")) & (raw[starts + 1] == ord("x")) & (raw[starts + 6] == ord(" "))
-        plain &= (np.maximum.reduce(digits) <= 9) & (raw[starts + 10] <= ord(" "))
+        plain &= (np.maximum.reduce(digits) <= 9) & (raw[at + 3] <= ord(" "))
         plain &= (lids <= MAX_LID) & (ports <= NO_ROUTE)
         done = 0
         for index in [*np.flatnonzero(~plain & (ends > starts)).tolist(), len(starts)]:

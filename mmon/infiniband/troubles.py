@@ -20,7 +20,7 @@ _PATH = re.compile(r"DR path slid \d++; dlid \d++; (\d{1,3}(?:,\d{1,3}){0,64})")
 _FAILED_QUERY = re.compile(r"query failed on .*, Lid (\d{1,5})\b")
 _HARMLESS = re.compile(r"sim_connect: attached")
 # Standard output is buffered and standard error is not, so a merged warning can land inside a line.
-_SPLICED = re.compile(r"(?<=[^\n])((?:ibwarn: \[\d++\] [^\n]*+\n)++)([^\n]*+\n)")
+_SPLICED = re.compile(r"(?<=[^\n])((?:ibwarn: \[\d++\] [^\n]*+\n)++)([^\n]*+\n)?")
 
 Path = tuple[int, ...]
 
@@ -137,7 +137,7 @@ def timeout_finding(timeouts: dict[Path, Evidence], fabric: Fabric | None) -> Fi
         if fabric is None or end is None:
             cables[route] = None
         elif link := fabric.link_at.get(end):
-            cables[f"{fabric.end_title(end)} - {fabric.end_title(link.other(end))} ({route})"] = None
+            cables[f"{fabric.end_title(end)} - {fabric.end_title(link.other(end))}"] = None
             near[end.node] = silent[link.other(end).node] = None
             links.append(link.key)
         else:

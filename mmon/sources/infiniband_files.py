@@ -18,6 +18,7 @@ from mmon.infiniband.troubles import Troubles
 from mmon.model.fabric import Fabric
 from mmon.model.finding import Finding
 from mmon.model.forwarding import ForwardingTables
+from mmon.model.history import SAMPLES_KEPT
 from mmon.model.snapshot import Snapshot
 from mmon.sources.source import Description, FrozenSource, Options, Source
 
@@ -31,6 +32,7 @@ _TOPOLOGY_READERS: dict[str, Callable[[Input], Topology]] = {
     "iblinkinfo": read_iblinkinfo,
     "subnet.lst": read_subnet_list,
 }
+_MOST_ROWS = 500_000
 _NO_MAP = "This file holds {} but no map. Open the output of ibnetdiscover, and give this file with --with."
 _NO_INTERVAL = Finding(
     "interval-unknown",
@@ -151,7 +153,7 @@ def _with_counters(
 ) -> tuple[Snapshot, ...]:
     from mmon.infiniband.samples import Sampler, group_reports
 
-    sampler = Sampler(last.fabric)
+    sampler = Sampler(last.fabric, every_cable=not all(report.by_lid for report in reports))
     for report in reports:
         if not report.by_lid:
             report.titles |= {guid: names[guid] for guid in report.addresses if guid in names}
@@ -159,6 +161,8 @@ def _with_counters(
             raise ReadError(report.troubles.file, "none of its ports is on this map; give the map of the same fabric")
     samples = group_reports(reports)
     problems = [*last.problems, *(problem for sample in samples for problem in sampler.problems(sample))]
+    # A log of scans can hold thousands, each short, and each gets a row for every port of the map.
+    samples = samples[-max(2, min(SAMPLES_KEPT, _MOST_ROWS // max(sampler.rows, 1))) :]
     if len(samples) > 1 and not interval:
         problems.append(_NO_INTERVAL)
     last = replace(last, problems=tuple(dict.fromkeys(problems)), stale=last.stale - {"ports"})

@@ -59,7 +59,7 @@ class Subnet:
         progress, moment = request.progress, time.time()
         steps: list[Part] = ["fabric"] if request.fabric or self._fabric is None else []
         steps += ["ports", "routes"] if request.routes else ["ports"]
-        if not request.routes and self._problems.pop("routes", None) and "routes" not in self._stale:
+        if not request.routes and self._problems.pop("routes", []) and "routes" not in self._stale:
             self._routes = None  # They were partial, and the finding that says so would outlive its cause.
         for done, part in enumerate(steps):
             try:

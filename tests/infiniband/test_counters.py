@@ -87,7 +87,7 @@ def test_a_second_error_scan_is_a_later_sample_that_rose_from_zero():
 def test_the_wide_counter_replaces_the_saturated_one():
     (snapshot,) = opened(MAP, AFTER / "perfquery-x-leaf01-2.txt", AFTER / "perfquery-leaf01-2.txt").recorded
     assert counters(snapshot.ports, "leaf01", 2)["PortXmitData"] >= 250_000_000_000
-    assert not snapshot.ports.saturated.any()
+    assert (len(snapshot.ports.ends), snapshot.ports.saturated.any()) == (1, False)
 
 
 def test_port_255_counts_only_where_it_stands_alone():

@@ -64,7 +64,7 @@ class CablesModel(QAbstractTableModel):
 
     def row_of(self, link: LinkKey | None) -> int | None:
         entry = self.table.cabling.index.get(link) if self.table and link else None
-        rows = [] if entry is None else np.flatnonzero(self._shown == entry)
+        rows = np.flatnonzero(self._shown == (-1 if entry is None else entry))
         return int(rows[0]) if len(rows) else None
 
     def load_at(self, row: int) -> float:
