@@ -28,6 +28,9 @@ def main(names: list[str]) -> int:
     folder = Path(__file__).parent
     modules = [module.name for module in pkgutil.iter_modules([str(folder)])]
     known = [name for name in modules if "\ndef run(" in (folder / f"{name}.py").read_text()]
+    if names == ["--list"]:
+        print(*known, sep="\n")
+        return 0
     if unknown := set(names) - set(known):
         print(f"no benchmark called {', '.join(sorted(unknown))}; there are: {', '.join(known)}", file=sys.stderr)
         return 2

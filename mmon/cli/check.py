@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from mmon.cli.loading import fabric_of, one_sample, opened, run_of, two_samples
+from mmon.cli.loading import one_sample, run_of, two_samples
 from mmon.cli.options import SOURCE_HELP, add_json, add_source_options, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
@@ -18,6 +18,7 @@ from mmon.model.ports import PORT_COUNTER
 from mmon.model.snapshot import Snapshot
 from mmon.model.units import counted
 from mmon.sources.opening import Target, identify
+from mmon.sources.sampling import fabric_of, opened
 from mmon.sources.source import Options
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ def _check_source(target: Target, options: Options, arguments: argparse.Namespac
     if baseline and history.latest.fabric and (changes := compare(baseline, history.latest.fabric).changes):
         remark(f"{counted(len(changes), 'change')} since the baseline; `mmon compare` lists them")
     if history.latest.counters is not None and not arguments.json:
-        say_table((_VERDICTS[verdict.state], verdict.text) for verdict in judge_rules(history))
+        say_table((_VERDICTS[verdict.state], verdict.text) for verdict in judge_rules(history, policy.thresholds))
         say()
     return findings, all_clear(history)
 

@@ -4,12 +4,13 @@ import argparse
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from mmon.cli.loading import fabric_of, one_sample, opened
+from mmon.cli.loading import one_sample
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
 from mmon.model.fabric import Fabric
 from mmon.model.units import counted
+from mmon.sources.sampling import fabric_of, opened
 from mmon.sources.source import Options
 from mmon.topology.compare import compare
 from mmon.topology.pairing import is_cable

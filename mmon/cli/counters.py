@@ -5,7 +5,7 @@ import sys
 import time
 from typing import Any
 
-from mmon.cli.loading import one_sample, opened, remark_problems, two_samples
+from mmon.cli.loading import one_sample, remark_problems, two_samples
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
@@ -15,6 +15,7 @@ from mmon.model.ports import DATA_COUNTERS, PORT_COUNTER, PortCounters
 from mmon.model.reading import Reading
 from mmon.model.readout import NO_RATE, mcp_rows, port_row
 from mmon.sources.periods import DEFAULT_PERIOD
+from mmon.sources.sampling import opened
 from mmon.sources.source import Simulated
 
 

@@ -2,13 +2,14 @@
 
 import argparse
 
-from mmon.cli.loading import DEFAULT_INTERVAL, opened, remark_problems, terminal_progress
+from mmon.cli.loading import remark_problems, terminal_progress
 from mmon.cli.options import add_source, source_options
 from mmon.cli.output import remark
 from mmon.files.errors import MmonError
 from mmon.model.snapshot import Snapshot
 from mmon.model.units import counted
 from mmon.sources.dumps import samples_for_dump
+from mmon.sources.sampling import opened
 from mmon.sources.source import Handshaking, MapperSilent, Request, wait
 from mmon.storage.dump import write_dump
 
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
             earlier = None
             if not source.recorded:
                 earlier = source.sample(Request(progress=progress))
-                wait(source, options.interval or DEFAULT_INTERVAL, progress)
+                wait(source, options.interval or progress)
             try:
                 snapshots = samples_for_dump(source, earlier, arguments.handshake, progress)
             except MapperSilent as error:

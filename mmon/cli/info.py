@@ -2,15 +2,17 @@
 
 import argparse
 
-from mmon.cli.loading import one_sample, opened, remark_problems, run_of
+from mmon.cli.loading import one_sample, remark_problems, run_of
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import say, say_json, say_table
 from mmon.model.fabric import Fabric
+from mmon.model.routes import ORIGIN_WORDS
 from mmon.model.snapshot import Snapshot
 from mmon.sources.opening import identify
+from mmon.sources.sampling import opened
 
 Facts = dict[str, str | int]
-_ORIGINS = {"mcp": "from the MCP's memory", "file": "from a file", "live": "from the switches", "computed": "computed"}
+_LABELS = {"sram_bytes": "SRAM bytes", "bss_bytes": "BSS bytes"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +45,7 @@ def _snapshot_facts(snapshot: Snapshot) -> Facts:
     elif snapshot.no_map:
         facts["no_map"] = snapshot.no_map
     if snapshot.routes:
-        facts["routes"] = _ORIGINS[snapshot.routes.origin]
+        facts["routes"] = ORIGIN_WORDS[snapshot.routes.origin]
     if snapshot.ports:
         facts["ports_with_counters"] = len(snapshot.ports.ends)
     return facts
@@ -66,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
         say_json(facts)
         return 0
     say_table(
-        (key.replace("_", " ").capitalize(), f"{value:,}" if isinstance(value, int) else value)
+        (_LABELS.get(key) or key.replace("_", " ").capitalize(), f"{value:,}" if isinstance(value, int) else value)
         for key, value in facts.items()
     )
     for line in ("", *summary) if summary else ():

@@ -1,4 +1,4 @@
-"""Opens and samples a source for a text command."""
+"""Samples a source, or reads logs, with progress and remarks on the terminal."""
 
 import shutil
 import sys
@@ -13,14 +13,12 @@ from mmon.model.history import History
 from mmon.model.snapshot import Snapshot
 from mmon.sources.opening import Target
 from mmon.sources.runs import read_logs
-from mmon.sources.sampling import fabric_of, opened, sample_twice
+from mmon.sources.sampling import sample_twice
 from mmon.sources.source import Options, Request, Source
 
 if TYPE_CHECKING:
     from mmon.logs.run import Run
 
-__all__ = ["fabric_of", "opened"]
-DEFAULT_INTERVAL = 1.0
 _CLEAR_LINE = "\r\x1b[K"
 
 

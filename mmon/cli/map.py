@@ -4,12 +4,13 @@ import argparse
 from collections.abc import Mapping
 from typing import Any
 
-from mmon.cli.loading import fabric_of, one_sample, opened, remark_problems
+from mmon.cli.loading import one_sample, remark_problems
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.model.fabric import Arrangement, End, Fabric, Node
 from mmon.model.overlay import Overlay
 from mmon.model.units import counted
+from mmon.sources.sampling import fabric_of, opened
 from mmon.storage.export import FORMATS, address_of, export_map, format_for
 
 

@@ -3,6 +3,7 @@
 import argparse
 import math
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from mmon.files.escaping import printable
@@ -66,6 +67,18 @@ def add_source(parser: argparse.ArgumentParser, name: str = "source") -> None:
     add_source_options(parser)
 
 
+def add_simulator_options(add: Callable[..., object]) -> None:
+    """`add` is the `add_argument` of a parser or group."""
+    add("--fabric", metavar="MAP|clos:HOSTS", help="the network that a simulated MCP sits on")
+    add(
+        "--fault",
+        dest="faults",
+        action="append",
+        metavar="KIND=NODE[/PORT][@SECONDS]",
+        help="plant a fault in the simulator: unplug, replug, noisy, blocked or off",
+    )
+
+
 def add_source_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("options for the source").add_argument
     add(
@@ -77,14 +90,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--interval", type=_interval, metavar="SECONDS", help="time between two samples or two counter files")
     add("--node-name-map", metavar="FILE", help="infiniband-diags' file of GUIDs and names")
-    add("--fabric", metavar="MAP|clos:HOSTS", help="the network that a simulated MCP sits on")
-    add(
-        "--fault",
-        dest="faults",
-        action="append",
-        metavar="KIND=NODE[/PORT][@SECONDS]",
-        help="plant a fault in the simulator: unplug, replug, noisy, blocked or off",
-    )
+    add_simulator_options(add)
     add("--after", type=seconds, default=10.0, metavar="SECONDS", help="simulated time before sampling (default 10)")
     add("--board", metavar="FILE", help="read this mapped board instead of simulating one")
     add("--via", metavar="COMMAND", help="put this before each InfiniBand tool, such as 'sudo -n' or 'ssh admin1'")

@@ -3,13 +3,14 @@
 import argparse
 from typing import Any
 
-from mmon.cli.loading import fabric_of, one_sample, opened, remark_problems
+from mmon.cli.loading import one_sample, remark_problems
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.model.fabric import Fabric
 from mmon.model.naming import find_node
 from mmon.model.routes import ORIGIN_WORDS, Trace
 from mmon.model.units import counted
+from mmon.sources.sampling import fabric_of, opened
 from mmon.topology.itinerary import itinerary
 from mmon.topology.routing import route_between
 

@@ -6,6 +6,7 @@ import signal
 import time
 from contextlib import closing, suppress
 
+from mmon.cli.options import add_simulator_options
 from mmon.cli.output import remark
 from mmon.files.errors import MmonError
 from mmon.files.reading import open_input
@@ -22,14 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("image", nargs="?", default="demo", metavar="IMAGE", help="a .dat file or COFF executable (default: demo)")
     add("--board", required=True, metavar="FILE", help="a new file, or one that mmon sim made before")
-    add("--fabric", metavar="MAP|clos:HOSTS", help="the network that the MCP sits on")
-    add(
-        "--fault",
-        dest="faults",
-        action="append",
-        metavar="KIND=NODE[/PORT][@SECONDS]",
-        help="plant a fault: unplug, replug, noisy, blocked or off",
-    )
+    add_simulator_options(add)
 
 
 def _keep_time(simulator: Simulator, file: BoardFile) -> None:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
-_BOTTOM_HEIGHT = 170
+# The share of its floating height that a panel gets beneath the map.
+_BOTTOM_SHARE = 0.58
 
 
 class _Home(NamedTuple):
@@ -120,7 +121,9 @@ class Docks(QObject):
 
     def _size(self, dock: _Dock) -> None:
         if self._window.dockWidgetArea(dock) == _BOTTOM:
-            self._window.resizeDocks([dock], [_BOTTOM_HEIGHT], Qt.Orientation.Vertical)
+            self._window.resizeDocks(
+                [dock], [round(dock.wanted_size.height() * _BOTTOM_SHARE)], Qt.Orientation.Vertical
+            )
         else:
             self._window.resizeDocks([dock], [dock.wanted_size.width()], Qt.Orientation.Horizontal)
 

@@ -7,7 +7,7 @@ import os
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QPoint, QSize, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMainWindow
 
@@ -35,6 +35,7 @@ _OPENERS = {
 }
 _SCHEMES = ("system", "light", "dark")
 _SIZE = QSize(1280, 800)
+_CASCADE, _LEAST_HEIGHT = 36, 600
 _FRAME = QSize(20, 50)
 
 
@@ -72,7 +73,9 @@ class MainWindow(QMainWindow):
             self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
         look.place_main_window(self)
         if self.desk.windows:
-            self.move(self.desk.windows[-1].pos() + QPoint(36, 36))
+            # Lower and smaller than the last one, so that both can be seen and neither leaves the screen.
+            last = self.desk.windows[-1].geometry()
+            self.setGeometry(last.adjusted(_CASCADE, _CASCADE, 0, 0) if last.height() > _LEAST_HEIGHT else last)
 
     def _connect_commands(self) -> None:
         handle = self.commands.handle

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from mmon.checks.losses import LOSS_CODES
 from mmon.model.fabric import LinkKey
 from mmon.model.finding import Severity
 from mmon.model.overlay import Place
@@ -90,7 +91,8 @@ class MapControls:
         self.message = self._message() if mapping else _MAPPING_OFF
         view.show_message(self.message)
         flags: dict[str | LinkKey, Severity] = {}
-        for finding in reversed(survey.findings):
+        # What is dead has a mark of its own.
+        for finding in (finding for finding in reversed(survey.findings) if finding.code not in LOSS_CODES):
             place = survey.on_map(finding.place)
             flags |= dict.fromkeys(place.links or place.nodes, finding.severity)
         view.set_flags(flags)

@@ -97,8 +97,10 @@ class PanelFeed:
     def _counters(self) -> QWidget:
         from mmon.gui.panels.counters import CountersPanel
 
-        panel = CountersPanel()
-        self._feeders["counters"] = lambda: panel.show_sample(self._session.history, self._selected_focus())
+        panel, session = CountersPanel(), self._session
+        self._feeders["counters"] = lambda: panel.show_sample(
+            session.history, self._selected_focus(), session.wishes.policy.thresholds
+        )
         return panel
 
     def _dials(self) -> QWidget:

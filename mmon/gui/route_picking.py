@@ -83,7 +83,7 @@ class RoutePicking:
     def _clicked(self, node: str, shift: bool) -> None:
         drawn = self._session.survey.drawn
         if self._toggle.isChecked() and drawn and drawn.fabric.by_id[node].kind != "switch":
-            self.pick(*((node, None) if shift else (None, node)))
+            self.pick(*((node, None) if shift else (drawn.fabric.own, node)))
 
     def _selected(self, place: Place) -> None:
         if self._toggle.isChecked() and place.links and not place.nodes:

@@ -25,6 +25,11 @@ _PICTURES = {".png": "PNG picture", ".svg": "SVG picture"}
 _HANDSHAKE_TIP = "Ask the mapper to hold still, so that the map in the dump is whole."
 
 
+def _doubt(mapped: Snapshot) -> str:
+    incomplete = any(problem.code == "scan-incomplete" for problem in mapped.problems)
+    return "It is the last good map." if mapped.stale else "The scan behind it was incomplete." if incomplete else ""
+
+
 class Saving:
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace, self._window, self._view = workspace, workspace.window, workspace.map
@@ -100,9 +105,8 @@ class Saving:
         assert mapped.fabric
         fabric, extension = mapped.fabric, os.path.splitext(path)[1].lower()
 
-        def done(_: object) -> None:
-            caveat = " The scan behind it was incomplete." if mapped.problems and not mapped.stale else ""
-            self._window.status.say(f"Saved {path}.{caveat}")
+        def done(caveat: str) -> None:
+            self._window.status.say(f"Saved {path}. {caveat or _doubt(mapped)}".strip())
             if extension == ".mmonmap":
                 self._mark_saved(arrangement)
                 self._window.desk.remember(path)
@@ -118,7 +122,7 @@ class Saving:
         except MmonError as error:
             self._failed(error)
         else:
-            done(None)
+            done("")
 
     def _ask_to_dump(self) -> None:
         kinds, source = {".mmondump": "mmon dump"}, self._session.source

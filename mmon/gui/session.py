@@ -79,10 +79,10 @@ class Session(QObject):
         self._timer.stop()
         self._map_asked |= remap
         fabric, routes = self.follow_map or self._map_asked, self.want_routes
-        self._submit(lambda progress: self._watch.sample(Request(fabric, routes, progress)), fabric, "sample")
+        self.take(lambda watch, progress: watch.sample(Request(fabric, routes, progress)), fabric, "sample")
 
     def forget_dead(self) -> None:
-        self._submit(lambda _: self._watch.forget_dead(), True, "forget")
+        self.take(lambda watch, _: watch.forget_dead(), True, "forget")
 
     def act(
         self, work: Callable[[Watch, Progress], T], done: Callable[[T], None], failed: Callable[[MmonError], None]
@@ -107,11 +107,13 @@ class Session(QObject):
         if before is not None and isinstance(self.source, Simulated):
             self.source.advance(self._clock - before)
 
-    def _submit(self, sample: Callable[[Progress], list[Seen]], remap: bool, key: str) -> None:
+    def take(self, sample: Callable[[Watch, Progress], list[Seen]], remap: bool, key: str) -> None:
+        """Show the samples that a job gives. It replaces a waiting job with the same key."""
+
         def job(progress: Progress) -> tuple[list[Seen], tuple[str, ...]]:
             self._started = time.monotonic()
             self._catch_up()
-            seen = sample(progress)
+            seen = sample(self._watch, progress)
             if not isinstance(self.source, Simulated):
                 return seen, ()
             if lead_in := self._lead_in:
@@ -119,7 +121,7 @@ class Session(QObject):
                 steps = min(max(round(lead_in), 1), _LEAD_IN_STEPS)
                 for _ in range(steps):
                     self.source.advance(lead_in / steps)
-                    seen += sample(progress)
+                    seen += sample(self._watch, progress)
                 self._clock = time.monotonic()
             return seen, self.source.planted()
 

@@ -12,6 +12,8 @@ from mmon.model.variables import BY_NAME
 SAMPLES_KEPT = 600
 # Reading a live board takes time, so a full link can seem to run a little over its rate.
 _RATE_SLACK = 2.0
+# Far more messages than a LANai can handle.
+_MOST_EVENTS_PER_SECOND = 1e6
 
 
 class Sample(NamedTuple):
@@ -95,7 +97,7 @@ def _was_reset(before: Snapshot, now: Snapshot) -> bool:
         if variable.kind == "level" or old is None or new is None or new >= old:
             continue
         span = 1 << variable.bits
-        most = seconds * now.link_rate * _RATE_SLACK if variable.kind == "bytes" and now.link_rate else span / 2
-        if (new - old) % span > most:
+        fastest = now.link_rate if variable.kind == "bytes" and now.link_rate else _MOST_EVENTS_PER_SECOND
+        if (new - old) % span > seconds * fastest * _RATE_SLACK:
             return True
     return False

@@ -5,12 +5,18 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
 from importlib import import_module
-from typing import Any
 
 from mmon.files.errors import MmonError, ReadError
 from mmon.files.progress import Progress
 from mmon.files.reading import Input, open_input
+from mmon.infiniband.formats import is_infiniband
+from mmon.lanai.image import is_image
+from mmon.logs.formats import is_log
+from mmon.myrinet.map_file import is_gm_map
+from mmon.myrinet.route_file import is_gm_routes
 from mmon.sources.source import Options, Source
+from mmon.storage.dump import is_dump
+from mmon.storage.mmonmap import is_mmonmap
 
 WHAT_OPENS = """mmon opens:
   - LANai programs: mcp.dat and COFF executables
@@ -20,18 +26,14 @@ WHAT_OPENS = """mmon opens:
   - logs of libfabric, Mercury, Margo and MacMPI, and MPE CLOG2 traces"""
 
 
-def _late(path: str) -> Callable[..., Any]:
-    def call(*arguments: Any) -> Any:
-        module, name = path.split(":")
-        try:
-            function = getattr(import_module(f"mmon.{module}"), name)
-        except (ModuleNotFoundError, AttributeError):
-            if name.startswith("is_"):
-                return False
-            raise
-        return function(*arguments)
+def _late(module: str, name: str) -> Callable[..., Source]:
+    """Only the reader of what is opened is loaded: together they would slow every start."""
 
-    return call
+    def open_with(*arguments: object) -> Source:
+        source: Source = getattr(import_module(f"mmon.sources.{module}"), name)(*arguments)
+        return source
+
+    return open_with
 
 
 @dataclass(frozen=True)
@@ -56,28 +58,23 @@ _ATTACHED = frozenset({"with_files", "node_name_map"})
 _FLAGS = {"with_files": "--with", "faults": "--fault"}
 
 FORMATS = (
-    Format("a dump", _late("storage.dump:is_dump"), _late("sources.dumps:open_dump"), _ATTACHED),
-    Format("an MCP image", _late("lanai.image:is_image"), _late("sources.images:open_image"), _BOARD),
-    Format("a map", _late("storage.mmonmap:is_mmonmap"), _late("sources.maps:open_mmonmap"), _ATTACHED),
+    Format("a dump", is_dump, _late("dumps", "open_dump"), _ATTACHED),
+    Format("an MCP image", is_image, _late("images", "open_image"), _BOARD),
+    Format("a map", is_mmonmap, _late("maps", "open_mmonmap"), _ATTACHED),
     Format(
         "an InfiniBand file",
-        _late("infiniband.formats:is_infiniband"),
-        _late("sources.infiniband_files:open_infiniband"),
+        is_infiniband,
+        _late("infiniband_files", "open_infiniband"),
         _ATTACHED,
     ),
-    Format(
-        "a GM route file", _late("myrinet.route_file:is_gm_routes"), _late("sources.maps:open_gm_routes"), frozenset()
-    ),
-    Format(
-        "a GM map", _late("myrinet.map_file:is_gm_map"), _late("sources.maps:open_gm_map"), frozenset({"with_files"})
-    ),
+    Format("a GM route file", is_gm_routes, _late("maps", "open_gm_routes"), frozenset()),
+    Format("a GM map", is_gm_map, _late("maps", "open_gm_map"), frozenset({"with_files"})),
 )
 WORDS = {
-    "demo": Word("the demo", _late("sources.images:open_demo"), _BOARD),
-    "ib": Word("the live subnet", _late("sources.subnet:open_subnet"), frozenset({"via", "node_name_map"})),
-    "hca": Word("this machine's adapters", _late("sources.adapters:open_adapters"), frozenset({"sysfs"})),
+    "demo": Word("the demo", _late("images", "open_demo"), _BOARD),
+    "ib": Word("the live subnet", _late("subnet", "open_subnet"), frozenset({"via", "node_name_map"})),
+    "hca": Word("this machine's adapters", _late("adapters", "open_adapters"), frozenset({"sysfs"})),
 }
-is_log = _late("logs.formats:is_log")
 
 
 @dataclass(frozen=True)
@@ -95,7 +92,7 @@ class Target:
     @property
     def is_log(self) -> bool:
         """A folder counts as the logs of one run."""
-        return not self.is_source and (self.input is None or bool(is_log(self.input)))
+        return not self.is_source and (self.input is None or is_log(self.input))
 
     @property
     def may_be_log(self) -> bool:

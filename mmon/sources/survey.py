@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from mmon.checks.losses import check_losses
 from mmon.checks.network import all_clear, check_network
 from mmon.checks.policy import Policy
 from mmon.checks.routes import check_routes
@@ -12,7 +13,7 @@ from mmon.drawing.chart import Chart, chart_of
 from mmon.files.errors import MmonError
 from mmon.files.progress import Progress
 from mmon.model.fabric import Arrangement, End, Fabric, LinkKey
-from mmon.model.finding import Finding
+from mmon.model.finding import Finding, worst_first
 from mmon.model.history import History
 from mmon.model.overlay import Overlay, Place
 from mmon.model.snapshot import Snapshot
@@ -98,6 +99,7 @@ class Surveyor:
         self._last = Survey()
         self._mapped: Seen | None = None
         self._charted: tuple[Overlay | None, Baseline | None, bool] = (None, None, False)
+        self._mourned: tuple[Overlay | None, list[Finding]] = (None, [])
         self._checked: tuple[object, list[Finding]] = (None, [])
 
     def survey(self, history: History, seen: Seen, remap: bool, wishes: Wishes) -> Survey:
@@ -112,7 +114,9 @@ class Surveyor:
             from mmon.checks.cables import rank_cables
 
             cables = rank_cables(history, policy)
-        findings = tuple(check_network(history, policy, self._checked[1]))
+        if seen.overlay is not self._mourned[0]:
+            self._mourned = (seen.overlay, check_losses(seen.overlay) if seen.overlay else [])
+        findings = tuple(worst_first([*check_network(history, policy, self._checked[1]), *self._mourned[1]]))
         self._last = replace(survey, findings=findings, all_clear=all_clear(history), cables=cables)
         return self._last
 

@@ -135,6 +135,8 @@ class Walk:
         self.picture("route")
         self.hand.click(self.map, self.map.point_of(yew), holding="shift")
         self.until(lambda: (self.live.routes.traced.source, self.live.routes.traced.origin) == (yew, "computed"))
+        self.hand.click(self.map, self.map.point_of(id_of(self.live, "pine")))
+        self.until(lambda: self.live.routes.traced.source == own)
 
     def reset_with_and_without_interrupts(self):
         for interrupts in (False, True):
@@ -182,7 +184,7 @@ class Walk:
         self.until(lambda: scale.box.value() == 0.1 and scale.slider.value() == 0)
         count = len(self.session.history.samples)
         self.until(lambda: len(self.session.history.samples) > count + 5)
-        assert codes(self.live) == []
+        assert codes(self.live) == ["host-missing"]
 
 
 def test_the_manual(windows, data, tmp_path):

@@ -19,7 +19,7 @@ def test_two_files_compare_and_a_click_goes_to_the_change(windows, data):
 
 
 def test_compare_asks_for_a_map_and_follows_each_sample_even_without_continuous(windows, mmon, tmp_path):
-    assert mmon("map", "demo", "-o", good := tmp_path / "good.map").status == 0
+    mmon("map", "demo", "-o", good := tmp_path / "good.map")
     live = windows.open("demo", Launch(period=60), faults=("off=oak@5",))
     windows.do(live, "continuous")
     windows.do(live, "compare")

@@ -34,11 +34,11 @@ def test_a_pulled_uplink_stays_drawn_as_dead_and_nothing_moves_though_the_switch
     windows.sample(live, after=10)
     drawn = live.session.survey.drawn
     assert any(new != old for new, old in drawn.ids.items())
-    assert (drawn.link_marks, drawn.node_marks) == ({uplink: "dead"}, {})
+    assert (drawn.link_marks, drawn.node_marks, codes(live)) == ({uplink: "dead"}, {}, ["link-missing"])
     assert {node.id: live.map.point_of(node.id) for node in drawn.fabric.nodes} == places
     from_menu(windows, live, Place(), "Mend")
     windows.sample(live, after=10)
-    assert live.session.survey.drawn.link_marks == {}
+    assert (live.session.survey.drawn.link_marks, codes(live)) == ({}, [])
     assert [event.kind for event in live.session.events.events] == ["link-missing", "link-added"]
 
 

@@ -61,3 +61,8 @@ def test_stale_data_has_no_rate_and_the_next_rate_spans_the_gap():
 
 def test_old_samples_are_dropped():
     assert len(History(sample(time, time) for time in range(3 * SAMPLES_KEPT)).samples) == SAMPLES_KEPT
+
+
+def test_a_message_counter_may_wrap_between_samples_that_are_a_day_apart():
+    history = History([sample(0, 0, messages=3_000_000_000), sample(86_400, 0, messages=2_000_000_000)])
+    assert history.counter("MapSendMessages").rise == WRAP - 1_000_000_000

@@ -1,6 +1,6 @@
 """The Counters panel: values and rates, under the verdicts of the health rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QBrush, QColor, QFont
@@ -126,9 +126,9 @@ class CountersPanel(QWidget):
         self.setFocusProxy(self.table)
         self._shown: tuple[Sequence[Verdict], Groups] = ((), ())
 
-    def show_sample(self, history: History, focus: Focus) -> None:
+    def show_sample(self, history: History, focus: Focus, thresholds: Mapping[str, int]) -> None:
         if history.latest and history.latest.counters is not None:
-            self._shown = (judge_rules(history), mcp_rows(history))
+            self._shown = (judge_rules(history, thresholds), mcp_rows(history))
         else:
             groups = ((title, port_rows(history, ends)) for title, ends in focus.groups)
             self._shown = ((), [(title, rows) for title, rows in groups if rows])

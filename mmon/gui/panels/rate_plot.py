@@ -60,7 +60,7 @@ class RatePlot(QWidget):
         # A link that carries a trickle would draw a flat line against its full rate.
         while peak and top / 10 > peak:
             top /= 10
-        self._plot.setRange(xRange=(-span * 1.08, 0), yRange=(0, top * 1.04), padding=0)
+        self._plot.setRange(xRange=(-span * 1.08, 0), yRange=(0, top * 1.1), padding=0)
         step = _time_step(span)
         self._dress("bottom", [(-step * n, _ago(step * n)) for n in range(int(span / step) + 1)])
         self._dress("left", [(top * n / 2, scaled(top * n / 2, f"{gauges[0].unit}/s") if n else "") for n in range(3)])

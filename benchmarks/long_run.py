@@ -1,0 +1,74 @@
+"""Memory over 100,000 samples of the window, with faults coming and going."""
+
+import gc
+import random
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QEventLoop
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.figure import Figure
+from mmon.files.progress import Progress
+from mmon.gui.desk import Desk
+from mmon.gui.launch import PANEL_NAMES, Launch
+from mmon.gui.workspace import Workspace
+from mmon.sources.opening import open_all
+from mmon.sources.source import FaultKind, Options, Request, Simulated
+from mmon.sources.watch import Seen, Watch
+from mmon.storage.settings import Settings
+
+SAMPLES = 100_000
+SETTLED_AFTER = 30_000
+# Every sample is read, tracked and logged. As when the window falls behind, only the newest of a batch is drawn.
+BATCH = 20
+_KINDS: tuple[FaultKind, ...] = ("unplug", "noisy", "blocked", "off")
+
+
+def _resident_megabytes() -> float:
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    line = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmRSS"))
+    return int(line.split()[1]) / 1000
+
+
+def _batch(watch: Watch, chance: random.Random) -> list[Seen]:
+    source, seen = watch.source, []
+    assert isinstance(source, Simulated)
+    for step in range(BATCH):
+        source.advance(1)
+        seen += watch.sample(Request())
+        fabric = seen[-1].snapshot.fabric
+        if step % 5 == 0 and source.planted():
+            source.mend(0)
+        elif step % 5 == 0 and fabric and not seen[-1].snapshot.stale:
+            watch.plant(chance.choice(_KINDS), chance.choice(fabric.hosts).id, None)
+    return seen
+
+
+def _settle(workspace: Workspace) -> None:
+    while not workspace.settled:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    QApplication.processEvents()
+
+
+def run() -> Iterator[Figure]:
+    _application = QApplication.instance() or QApplication([])
+    chance, resident = random.Random(1), {}
+    with tempfile.TemporaryDirectory() as folder:
+        desk = Desk(Settings(Path(folder, "settings.json")))
+        window = desk.new_window()
+        (opened,), _ = open_all(["demo"], Options(), Progress())
+        workspace = window.show_source(opened, Launch(panels=PANEL_NAMES, period=60))
+        window.show()
+        for done in range(BATCH, SAMPLES + 1, BATCH):
+            _settle(workspace)
+            workspace.session.take(lambda watch, _: _batch(watch, chance), remap=True, key="batch")
+            if done in (SETTLED_AFTER, SAMPLES):
+                _settle(workspace)
+                resident[done] = _resident_megabytes()
+        assert workspace.session.events.dropped, "the faults should have filled the event log"
+        desk.shut_down()
+    what = f"Resident memory of the window after {SAMPLES:,} samples with faults"
+    yield Figure(what, resident[SAMPLES], "MB", 1.05, resident[SETTLED_AFTER], f"after {SETTLED_AFTER:,}")

@@ -1,0 +1,75 @@
+"""The window as a whole process."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from PySide6.QtGui import QImage
+
+from tests.xserver import MMON, XServer
+
+
+def screenshot(path, *words):
+    environment = {
+        name: value for name, value in os.environ.items() if name not in ("QT_QPA_PLATFORM", "WAYLAND_DISPLAY")
+    }
+    command = [*MMON, *map(str, words), "--screenshot", path]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+
+
+def test_a_screenshot_needs_no_display_and_has_the_geometry(tmp_path):
+    done = screenshot(tmp_path / "a.png", "demo", "-geometry", "1000x640-0+0", "--route", "elm", "--show", "dials")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert QImage(str(tmp_path / "a.png")).size().toTuple() == (1000, 640)
+    assert not Path(os.environ["XDG_CONFIG_HOME"], "mmon").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("demo", "--route", "nobody"), 'no node is called "nobody"'),
+        (("ib", "--via", "false"), "ibnetdiscover printed nothing"),
+    ],
+)
+def test_a_screenshot_that_cannot_show_what_was_asked_fails(tmp_path, words, cause):
+    done = screenshot(tmp_path / "a.png", *words)
+    assert (done.returncode, cause in done.stderr, (tmp_path / "a.png").exists()) == (2, True, False)
+
+
+def test_a_damaged_settings_file_does_not_stop_the_window(tmp_path):
+    (folder := Path(os.environ["XDG_CONFIG_HOME"], "mmon")).mkdir(parents=True)
+    (folder / "settings.json").write_text('{"format": "mmon settings", "vers')
+    done = screenshot(tmp_path / "a.png", "demo")
+    assert (done.returncode, "settings.json cannot be read" in done.stderr) == (0, True)
+
+
+def test_settings_of_the_wrong_shape_are_passed_over(tmp_path):
+    (folder := Path(os.environ["XDG_CONFIG_HOME"], "mmon")).mkdir(parents=True)
+    (folder / "settings.json").write_text(
+        '{"format": "mmon settings", "version": 1, "geometry": "é!", "docks/board": "AAAA", "recent": [1, "\\u0000"],'
+        ' "thresholds": {"Freses": "many", "x": -1}, "ignored": [null, "/"], "scheme": 3, "debug": {"rows": 1}}'
+    )
+    done = screenshot(tmp_path / "a.png", "demo")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("ending", ["close", "terminate"])
+def test_ending_the_window_while_a_tool_hangs_leaves_no_process(tmp_path, ending):
+    os.mkfifo(started := tmp_path / "started")
+    (tool := tmp_path / "hang").write_text(f"#!/bin/sh\necho $$ > {started}\nexec sleep 600\n")
+    tool.chmod(0o755)
+    with XServer() as x:
+        x.start_window_manager()
+        program = x.start(*MMON, "ib", "--via", tool)
+        hung = int(started.read_text())
+        window = x.window("InfiniBand")
+        if ending == "close":
+            x.xdotool("windowactivate", "--sync", window, "key", "ctrl+q")
+        else:
+            program.terminate()
+        assert program.wait(60) == (0 if ending == "close" else 128 + signal.SIGTERM)
+        assert "Traceback" not in program.stderr.read()
+    with pytest.raises(ProcessLookupError):
+        os.kill(hung, 0)
