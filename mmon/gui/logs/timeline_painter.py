@@ -169,7 +169,7 @@ def _draw_spans(painter: QPainter, frame: Frame, marked: Collection[tuple[str, i
     metrics = painter.fontMetrics()
     for box, name in labels:
         brief = printable(name).partition(":")[0].removeprefix("MPI_")
-        forms = (printable(name), brief, brief.partition(" ")[0], f"{brief[:3]}…", brief[:1].upper())
+        forms = (printable(name), brief, brief.partition(" ")[0], f"{brief[:3]}…")
         text = next((form for form in forms if metrics.horizontalAdvance(form) <= box.width()), "")
         painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
     painter.setPen(QPen(QColor(look.theme().text), 2))

@@ -1,6 +1,6 @@
 """Gives each line of a log the rank, provider and level by which the window filters it."""
 
-from functools import lru_cache
+import re
 from typing import NamedTuple
 
 from mmon.logs.libraries.grammar import entry_of
@@ -8,6 +8,9 @@ from mmon.logs.wording import rank_name
 
 # How the further lines of a message begin.
 _CONTINUATIONS = (" ", "\t", ": ", "#")
+# All that decides the label of the commonest line. Most lines repeat it, and need not be parsed.
+_LIKENESS = re.compile(r"(.{0,40}?libfabric:\d+):\d+:\w*:(\w+):\w+:\w+\(\):\d+(<\w+>)")
+_MOST_REMEMBERED = 100_000
 
 
 class Label(NamedTuple):
@@ -22,16 +25,24 @@ class LibraryLabeller:
 
     def __init__(self) -> None:
         self._latest: dict[int | None, Label] = {}
+        self._alike: dict[tuple[str, ...], tuple[int | None, Label]] = {}
 
     def label(self, line: str) -> Label:
+        likeness = found.groups() if (found := _LIKENESS.match(line)) else None
+        if likeness is None or (known := self._alike.get(likeness)) is None:
+            known = self._parsed(line)
+            if likeness and len(self._alike) < _MOST_REMEMBERED:
+                self._alike[likeness] = known
+        rank, label = known
+        self._latest[rank] = label
+        return label
+
+    def _parsed(self, line: str) -> tuple[int | None, Label]:
         entry = entry_of(line)
         goes_on = not entry.level and (entry.source == "mercury" or (entry.message or "").startswith(_CONTINUATIONS))
-        if not goes_on or entry.rank not in self._latest:
-            provider = entry.provider or ("" if entry.source == "program" else entry.source)
-            self._latest[entry.rank] = _label(entry.rank, entry.pid, provider, entry.level)
-        return self._latest[entry.rank]
-
-
-@lru_cache(maxsize=4096)
-def _label(rank: int | None, pid: str, provider: str, level: str) -> Label:
-    return Label(rank_name(rank) if rank is not None else pid and f"process {pid}", provider, level)
+        if goes_on and entry.rank in self._latest:
+            return entry.rank, self._latest[entry.rank]
+        rank = rank_name(entry.rank) if entry.rank is not None else entry.pid and f"process {entry.pid}"
+        return entry.rank, Label(
+            rank, entry.provider or ("" if entry.source == "program" else entry.source), entry.level
+        )

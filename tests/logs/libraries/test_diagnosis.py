@@ -193,6 +193,10 @@ def test_a_log_that_cannot_decide_names_the_setting(text, settings):
     assert [setting for setting in settings if setting not in finding.fix] == []
 
 
+def test_verbs_trying_an_address_in_vain_is_no_fault():
+    assert codes(run_of_text(fi("verbs", "warn", "rdma_bind_addr: Cannot assign requested address (99)"))) == []
+
+
 def test_a_refusal_that_the_program_got_past_is_a_note(data):
     good = (data / "logs/libfabric/1.17.0-good-tcp-msg-warn-client.log").read_text()
     run = run_of_text(fi("tcp", "warn", "connection failure (sockerr -111)") + good)
