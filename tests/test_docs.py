@@ -64,7 +64,7 @@ def serve_subnet(scratch, stack):
 
 
 def run_line(line, folder, environment, stack):
-    command, _, comment = line.partition("  #")
+    command, _, comment = line.partition(" # ")
     words = shlex.split(command)
     opens_window = words[0] in MMON_ITSELF and not {*words[1:2]} & {*COMMANDS, "--version"}
     added = ["--screenshot", "window.png"] if opens_window and "--screenshot" not in words else ADDED.get(words[0], [])

@@ -8,6 +8,7 @@ from mmon.checks.ports import check_ports
 from mmon.checks.routes import check_routes
 from mmon.model.finding import Finding, worst_first
 from mmon.model.history import History
+from mmon.model.ports import ERROR_COUNTERS
 from mmon.model.snapshot import Snapshot
 
 
@@ -36,6 +37,8 @@ def all_clear(history: History) -> str:
     text = f"Nothing wrong found in the {', '.join(most)}{' and ' if most else ''}{last}."
     if snapshot.counters is None and snapshot.ports is None:
         return f"{text} There are no counters here, so errors on the cables cannot be seen."
+    if snapshot.ports and not set(snapshot.ports.names) & set(ERROR_COUNTERS):
+        return f"{text} These counters are of traffic only, so errors on the cables cannot be seen."
     if history.previous is None:
         return f"{text} One sample alone cannot show whether a counter is rising."
     return text

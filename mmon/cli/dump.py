@@ -9,6 +9,7 @@ from mmon.files.errors import MmonError
 from mmon.model.snapshot import Snapshot
 from mmon.model.units import counted
 from mmon.sources.dumps import samples_for_dump
+from mmon.sources.periods import DEFAULT_PERIOD
 from mmon.sources.sampling import opened
 from mmon.sources.source import Handshaking, MapperSilent, Request, wait
 from mmon.storage.dump import write_dump
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> int:
             earlier = None
             if not source.recorded:
                 earlier = source.sample(Request(progress=progress))
-                wait(source, options.interval or progress)
+                wait(source, options.interval or DEFAULT_PERIOD, progress)
             try:
                 snapshots = samples_for_dump(source, earlier, arguments.handshake, progress)
             except MapperSilent as error:

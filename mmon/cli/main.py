@@ -4,8 +4,8 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 
 from mmon.cli.commands import COMMANDS
@@ -43,6 +43,24 @@ def _run(words: list[str]) -> int:
     return int(arguments.run(arguments))
 
 
+class _Terminated(KeyboardInterrupt):
+    pass
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """As for Ctrl+C, so that no tool and no temporary file outlives the command."""
+
+    def unwind(*_: object) -> None:
+        raise _Terminated
+
+    before = signal.signal(signal.SIGTERM, unwind)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
 def _discard_output() -> None:
     """Python flushes standard output again as it exits, and would complain a second time."""
     with suppress(OSError, ValueError):
@@ -55,7 +73,8 @@ def main(words: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = _run(list(sys.argv[1:] if words is None else words))
+        with _unwinding_on_sigterm():
+            status = _run(list(sys.argv[1:] if words is None else words))
         if sys.stdout:
             sys.stdout.flush()
         return status
@@ -63,6 +82,8 @@ def main(words: Sequence[str] | None = None) -> int:
         remark(str(error))
     except MemoryError:
         remark("out of memory")
+    except _Terminated:
+        return 128 + signal.SIGTERM
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     except BrokenPipeError:

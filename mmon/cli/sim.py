@@ -2,7 +2,6 @@
 
 import argparse
 import shlex
-import signal
 import time
 from contextlib import closing, suppress
 
@@ -41,19 +40,15 @@ def run(arguments: argparse.Namespace) -> int:
         raise MmonError("--board needs a file that another mmon can open, not standard output")
     program = demo_program() if arguments.image == "demo" else read_image(open_input(arguments.image))
     network = simulated_network(arguments.fabric)
-    earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with closing(BoardFile(arguments.board)) as file:
-            simulator = Simulator(program, network, arguments.faults or (), file.sized)
-            with suppress(KeyboardInterrupt):
-                file.publish()
-                watch = shlex.join(["mmon", arguments.image, "--board", arguments.board])
-                hosts = counted(len(network.hosts), "host")
-                remark(f"simulating a Myrinet of {hosts}. Watch it with `{watch}`; Ctrl+C stops it")
-                _keep_time(simulator, file)
-            # The board that is left behind should hold a whole map.
-            while simulator.writing_map:
-                simulator.advance(_TICK)
-    finally:
-        signal.signal(signal.SIGTERM, earlier_handler)
+    with closing(BoardFile(arguments.board)) as file:
+        simulator = Simulator(program, network, arguments.faults or (), file.sized)
+        with suppress(KeyboardInterrupt):
+            file.publish()
+            watch = shlex.join(["mmon", arguments.image, "--board", arguments.board])
+            hosts = counted(len(network.hosts), "host")
+            remark(f"simulating a Myrinet of {hosts}. Watch it with `{watch}`; Ctrl+C stops it")
+            _keep_time(simulator, file)
+        # The board that is left behind should hold a whole map.
+        while simulator.writing_map:
+            simulator.advance(_TICK)
     return 0

@@ -50,3 +50,7 @@ def test_two_networks_are_refused_with_the_right_option(mmon, after):
 
 def test_an_ignore_that_fits_nothing_is_remarked_on(mmon, after):
     assert 'no node is called "laef03/7"' in mmon("check", *after, "--ignore", "laef03/7").err
+
+
+def test_traffic_counters_alone_are_not_called_free_of_errors(mmon, data):
+    assert "traffic only" in mmon("check", data / "infiniband/simulated/before/ibqueryerrors-counters.txt").out

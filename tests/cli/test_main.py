@@ -111,3 +111,15 @@ def test_a_gzip_bomb_is_refused_under_a_1_gb_memory_cap(tmp_path):
     (bomb := tmp_path / "bomb.gz").write_bytes(gzip.compress(b"\n" * (16 << 20)) * 300)
     done = run("check", bomb, text=True, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30)))
     assert (done.returncode, "larger than 1 GB" in done.stderr) == (2, True)
+
+
+def test_sigterm_ends_a_hung_tool_too(tmp_path):
+    os.mkfifo(started := tmp_path / "started")
+    (tool := tmp_path / "hang").write_text(f"#!/bin/sh\necho $$ > {started}\nexec sleep 600\n")
+    tool.chmod(0o755)
+    with subprocess.Popen([*MMON, "map", "ib", "--via", tool], stderr=subprocess.PIPE) as process:
+        hung = int(started.read_text())
+        process.terminate()
+        assert (process.stderr.read(), process.wait()) == (b"", 143)
+    with pytest.raises(ProcessLookupError):
+        os.kill(hung, 0)

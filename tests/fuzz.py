@@ -1,0 +1,64 @@
+"""Takes any bytes through all that mmon does with a file. Run as a program, it is the target of `scripts/fuzz`."""
+
+import sys
+import tempfile
+from contextlib import closing, suppress
+from pathlib import Path
+
+
+def exercise(data, folder):
+    """Whatever opens must be usable by every view. Only an MmonError may stop it. Returns what it was taken for."""
+    from mmon.checks.cables import rank_cables
+    from mmon.checks.network import check_network
+    from mmon.checks.policy import Policy
+    from mmon.drawing.svg import map_svg
+    from mmon.drawing.theme import LIGHT
+    from mmon.files.errors import MmonError
+    from mmon.files.progress import Progress
+    from mmon.model.fabric import Arrangement
+    from mmon.model.overlay import Overlay
+    from mmon.sources.opening import identify, open_source, open_target
+    from mmon.sources.runs import read_logs
+    from mmon.sources.sampling import sample_twice
+    from mmon.sources.source import Options
+    from mmon.storage.export import export_map
+    from mmon.storage.prometheus import format_prometheus
+    from mmon.topology.compare import compare
+    from mmon.topology.routing import route_between
+
+    (path := folder / "input").write_bytes(data)
+    try:
+        target = identify(str(path))
+        if not target.is_source:
+            return read_logs([target], Options(), Progress()).kind
+        with closing(open_target(target, Options())) as source:
+            history = sample_twice(source, Options(interval=0.01), Progress())
+    except MmonError:
+        return None
+    check_network(history)
+    format_prometheus(history)
+    snapshot = history.latest
+    if (fabric := snapshot.fabric) and source.recorded:
+        arrangement = snapshot.arrangement or Arrangement()
+        rank_cables(history, Policy())
+        map_svg(Overlay.plain(fabric), arrangement, LIGHT)
+        assert compare(fabric, fabric).changes == ()
+        if fabric.hosts:
+            route_between(snapshot, fabric.hosts[0].id, fabric.hosts[-1].id)
+        with suppress(MmonError):
+            export_map(folder / "saved.map", fabric, arrangement)
+        export_map(folder / "saved.mmonmap", fabric, arrangement)
+        assert open_source(folder / "saved.mmonmap").recorded[-1].fabric == fabric
+    return source.description.kind
+
+
+if __name__ == "__main__":
+    import atheris
+
+    with tempfile.TemporaryDirectory() as scratch, atheris.instrument_imports(include=["mmon"]):
+        atheris.Setup(sys.argv, lambda data: exercise(data, Path(scratch)))
+        # libFuzzer counts the code that is loaded when it starts, and each reader loads on first use.
+        for seed in (path for word in sys.argv[1:] if Path(word).is_dir() for path in Path(word).rglob("*")):
+            if seed.is_file():
+                exercise(seed.read_bytes(), Path(scratch))
+        atheris.Fuzz()
