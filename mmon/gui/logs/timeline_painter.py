@@ -86,7 +86,8 @@ class Frame:
 
     def top(self, lanes: NDArray[np.int64], depths: NDArray[np.int64]) -> _Floats:
         margin = (self.lane_height - self.index.levels * self.row_height) / 2
-        return (self.plot.top() - self.scroll + margin + lanes * self.lane_height + depths * self.row_height) // 1
+        tops: _Floats = self.plot.top() - self.scroll + margin + lanes * self.lane_height + depths * self.row_height
+        return np.floor(tops)
 
     def item_at(self, point: QPointF) -> Span | Arrow | None:
         if not self.plot.contains(point):

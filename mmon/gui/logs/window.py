@@ -26,7 +26,7 @@ _COUNTED_FACTS = {"ranks": "rank", "messages": "message", "bytes": "byte"}
 
 
 class LogWindow(QMainWindow):
-    """What is opened replaces what is shown, but only once it has been read."""
+    """What is opened replaces what is shown, but only once it has been read without error."""
 
     loaded = Signal()
     failed = Signal(object)
@@ -57,6 +57,8 @@ class LogWindow(QMainWindow):
         self._asked = asked = tuple(map(os.fspath, paths))
         self.worker.cancel()
         self.placeholder.show_text(f"Reading {_title(asked)}…", "log")
+        # Each cell of the table would wait its turn behind the worker, and one repaint would take seconds.
+        self._pages.setCurrentWidget(self.placeholder)
         self._show_progress("Reading", None)
         self.worker.submit(partial(load, asked), self._show_run, partial(self._show_failure, asked), "load")
 
@@ -136,6 +138,7 @@ class LogWindow(QMainWindow):
 
     def _show_rest(self) -> None:
         loaded = self.run_view.loaded
+        self._pages.setCurrentWidget(self.run_view if loaded else self.placeholder)
         self.progress.hide()
         self.cancel.hide()
         self.status.setText(_described(loaded) if loaded else "")

@@ -141,6 +141,7 @@ def test_a_bad_file_from_the_dialog_leaves_the_run_open(opened, qtbot, data):
     dialog.selectFile(str(data / "lanai/mcp.coff"))
     with qtbot.waitSignal(window.failed):
         dialog.accept()
+    assert window.run_view.isVisible()
     assert "mcp.coff" in window.findChild(QMessageBox).text()
     assert current_text(window).startswith("Read Tag Error")
 
