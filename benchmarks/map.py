@@ -43,7 +43,9 @@ window.grab().save(sys.argv[1], "PNG", 75)
 
 def _process(folder: Path, runs: int, *command: object) -> tuple[float, float]:
     """The median seconds and megabytes of a command."""
-    environment = os.environ | {"XDG_CONFIG_HOME": str(folder), "XDG_STATE_HOME": str(folder)}
+    environment = os.environ | dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME", "PYTHONPYCACHEPREFIX"), str(folder))
+    # An installed program has its byte code. The first run writes it, and the median leaves that run out.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     words = [sys.executable, "-c", _MEASURE, *map(str, command)]
     results = [subprocess.check_output(words, env=environment, text=True).split() for _ in range(runs)]
     return median(float(seconds) for seconds, _ in results), median(float(size) for _, size in results)

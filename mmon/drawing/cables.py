@@ -4,7 +4,7 @@ import numpy as np
 
 from mmon.drawing.courses import courses, segments, shared_lanes
 from mmon.drawing.inks import mix
-from mmon.drawing.scene import Boxes, Indices, Lines
+from mmon.drawing.scene import Boxes, Floats, Indices, Lines
 from mmon.drawing.sheet import Sheet, heat_steps
 
 _BAND_SCALE = 0.26
@@ -97,6 +97,18 @@ def _draw_heat(sheet: Sheet, links: Indices, width: float, opacity: float) -> No
             sheet.scene.append(Lines(rows[steps == step], ink, wider, (), opacity, owners[steps == step]))
 
 
+def _draw_bands(sheet: Sheet, rects: Floats) -> None:
+    """A tint with a lattice on it, which reads as many cables and stands for no one of them."""
+    sheet.scene.append(Boxes(rects, mix(sheet.inks.frame, sheet.theme.live_link, 0.13)))
+    if len(rects) and rects[:, 3].min() >= 8:
+        knots = np.linspace(0, 1, int(np.clip(rects[:, 2].mean() / 36, 3, 8)))
+        upper, lower = (grid.ravel() for grid in np.meshgrid(knots, knots))
+        left, top, width, height = rects.T[:, :, None]
+        ends = np.broadcast_arrays(left + width * upper, top, left + width * lower, top + height)
+        slanted = np.stack(ends, axis=2)[:, upper != lower].reshape(-1, 4)
+        sheet.scene.append(Lines(slanted, sheet.theme.live_link, 0.0, opacity=0.36))
+
+
 def draw_bundles(sheet: Sheet) -> None:
     """The trunk from each pod to the core, and from afar the band between a pod's rows."""
     chart, camera = sheet.chart, sheet.camera
@@ -106,7 +118,9 @@ def draw_bundles(sheet: Sheet) -> None:
         inset = np.array([[10, -12], [-10, 12]])
         corners = camera.snapped(camera.to_screen(np.array(bands).reshape(-1, 2, 2) + inset))
         rects = np.hstack([corners[:, 0], corners[:, 1] - corners[:, 0]])
-        sheet.scene.append(Boxes(rects, mix(sheet.inks.frame, sheet.theme.live_link, 0.3)))
+        _draw_bands(
+            sheet, rects[(corners[:, 1] > 0).all(axis=1) & (corners[:, 0] < (camera.width, camera.height)).all(axis=1)]
+        )
     if not (trunks := [frame.trunk for frame in frames if frame.trunk]):
         return
     width = float(np.clip(round(camera.scale * 9), 1, 5))

@@ -11,14 +11,16 @@ import numpy as np
 
 from mmon.drawing.scene import Floats, Indices, Mask
 from mmon.files.escaping import printable
-from mmon.model.fabric import Fabric, Kind, Link, LinkKey, Node
+from mmon.model.fabric import Kind, Link, LinkKey, Node
 from mmon.model.overlay import Mark, Overlay
 from mmon.topology.layout.placing import lay_out
-from mmon.topology.layout.plan import BODY_HEIGHT, Layout
+from mmon.topology.layout.plan import BODY_HEIGHT, CHIP_SIZE, Layout
+from mmon.topology.layout.wiring import without_nodes
 
 KINDS: tuple[Kind, ...] = ("switch", "host", "router", "aggregator")
 _MANAGED_NAME = re.compile(r"MF0;([^:]+):[^/]*(/.*)")
 _LONGEST_CAPTION = 200
+_MOST_TIES = 12
 _MOST_BLOCKING_TESTS = 1_000_000
 
 
@@ -70,6 +72,10 @@ class Chart:
         return np.asarray(self.kinds == 0)
 
     @cached_property
+    def is_chip(self) -> Mask:
+        return np.asarray(self.widths == CHIP_SIZE)
+
+    @cached_property
     def to_host(self) -> Mask:
         return ~self.is_switch[self.ends[:, 1]]
 
@@ -118,6 +124,11 @@ class Chart:
                 adapters.setdefault(node.host, []).append(index)
         return {host: found for host, found in adapters.items() if len(found) > 1}
 
+    @cached_property
+    def always_tied(self) -> bool:
+        """Whether so few hosts have several adapters that lines between those can always be shown."""
+        return self.layout.roomy and 0 < sum(len(found) - 1 for found in self.machines.values()) <= _MOST_TIES
+
     def links_of(self, nodes: Indices | list[int]) -> Indices:
         chosen = np.zeros(len(self.nodes), dtype=bool)
         chosen[nodes] = True
@@ -141,7 +152,8 @@ def chart_of(overlay: Overlay, earlier: Chart | None = None, show_aggregators: b
         if before is overlay or (before.node_marks, before.link_marks) == (overlay.node_marks, overlay.link_marks):
             return earlier
         return replace(earlier, overlay=overlay)
-    fabric = overlay.fabric if show_aggregators else _without_aggregators(overlay.fabric)
+    hidden = {node.id for node in overlay.fabric.nodes if node.kind == "aggregator" and not show_aggregators}
+    fabric = without_nodes(overlay.fabric, hidden) if hidden else overlay.fabric
     layout = lay_out(fabric, earlier.layout if earlier else None)
     index = {node.id: place for place, node in enumerate(fabric.nodes)}
     spots = [layout.spots[node] for node in index]
@@ -191,15 +203,6 @@ def chart_of(overlay: Overlay, earlier: Chart | None = None, show_aggregators: b
         bowed=_blocked(points, ends, (courses == Course.DIRECT) & (kinds[b] == 0), points[kinds == 0]),
         bundled=(kinds[b] == 0) & ((has_trunk[a] & in_core[b]) | (has_trunk[b] & in_core[a])),
     )
-
-
-def _without_aggregators(fabric: Fabric) -> Fabric:
-    hidden = {node.id for node in fabric.nodes if node.kind == "aggregator"}
-    if not hidden:
-        return fabric
-    nodes = tuple(node for node in fabric.nodes if node.id not in hidden)
-    links = tuple(link for link in fabric.links if link.a.node not in hidden and link.b.node not in hidden)
-    return replace(fabric, nodes=nodes, links=links)
 
 
 def _blocked(points: Floats, ends: Indices, chosen: Mask, switches: Floats) -> Mask:

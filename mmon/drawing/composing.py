@@ -48,13 +48,15 @@ def draw_ground(sheet: Sheet, lifted: Lifted | None = None) -> None:
         still = lifted.share(marked(sheet), False)
         draw_marked_links(sheet, still)
         draw_badges(sheet, still)
-        draw_legend(sheet)
+    _finish(sheet, legend=lifted is not None)
 
 
 def over(ground: Sheet, stage: Stage, accents: Accents) -> Sheet:
     """A clear sheet to lay over a drawn one, which knows where that one's labels are."""
     space, named = Space(ground.space.taken), list(ground.named)
-    return replace(ground, stage=stage, accents=accents, space=space, named=named, called_out=set(), scene=[])
+    return replace(
+        ground, stage=stage, accents=accents, space=space, named=named, called_out=set(), scene=[], floating=[]
+    )
 
 
 def draw_top(sheet: Sheet, lifted: Lifted | None = None) -> None:
@@ -62,13 +64,19 @@ def draw_top(sheet: Sheet, lifted: Lifted | None = None) -> None:
     if lifted:
         marks = lifted.share(marks, True)
         _draw_network(sheet, lifted.nodes, lifted.links)
-    draw_marked_links(sheet, marks)
     draw_route(sheet)
+    draw_marked_links(sheet, marks)
     draw_focus(sheet, sheet.accents.selection, strong=True)
     if sheet.accents.hover != sheet.accents.selection:
         draw_focus(sheet, sheet.accents.hover, strong=False)
     draw_badges(sheet, marks)
-    if not lifted:
+    _finish(sheet, legend=lifted is None)
+
+
+def _finish(sheet: Sheet, legend: bool) -> None:
+    sheet.scene += sheet.floating
+    sheet.floating.clear()
+    if legend:
         draw_legend(sheet)
 
 

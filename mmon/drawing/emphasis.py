@@ -16,7 +16,8 @@ def draw_cased(sheet: Sheet, links: Indices, colour: str, width: float, dash: tu
     if len(links) > MANY_LINKS:
         draw_lines(sheet, links, colour, 0.0, tuple(2 * length for length in dash))
         return
-    if len(links) <= MANY_LINKS // 4:
+    # A margin would wipe out the route where a marked cable shares its lane.
+    if len(links) <= MANY_LINKS // 4 and not (dash and sheet.accents.route):
         draw_lines(sheet, links, sheet.inks.paper, width + 2, opacity=0.75)
     draw_lines(sheet, links, colour, width, dash)
 

@@ -12,7 +12,7 @@ from mmon.drawing.tags import draw_callouts, draw_ports
 from mmon.model.overlay import Place
 
 _MOST_FOCUSED = 4
-_MOST_STANDING_TIES = 12
+TIE_DASH = (1, 2)
 
 
 def draw_route(sheet: Sheet) -> None:
@@ -47,27 +47,23 @@ def _arrow(sheet: Sheet, points: Floats, size: float, colour: str) -> None:
         sheet.scene.append(Stamps((head,), points[leg : leg + 1] + legs[leg] / 2))
 
 
-def _ties(sheet: Sheet, adapters: list[int], colour: str, opacity: float) -> None:
-    """Dotted arcs that join the adapters of one host."""
+def _ties(sheet: Sheet, adapters: list[int], colour: str, level: float) -> None:
+    """Dotted arcs that join the adapters of one host, at their tops (0) or middles (0.5)."""
     rects = sheet.rects(np.array(adapters))
-    tops = rects[:, :2] + rects[:, 2:] * (0.5, 0)
-    tops = tops[np.lexsort(tops.T[::-1])]
-    start, way = tops[:-1, None], np.diff(tops, axis=0)[:, None]
+    knots = rects[:, :2] + rects[:, 2:] * (0.5, level)
+    knots = knots[np.lexsort(knots.T[::-1])]
+    start, way = knots[:-1, None], np.diff(knots, axis=0)[:, None]
     t = np.linspace(0, 1, 13)[:, None]
     bulge = np.minimum(0.6, 120 * sheet.camera.scale / np.maximum(np.hypot(way[..., :1], way[..., 1:]), 1))
     points = start + way * t + way[..., ::-1] * (1, -1) * bulge * (t - t**2)
     rows = np.dstack([points[:, :-1], points[:, 1:]]).reshape(-1, 4)
-    sheet.scene.append(Lines(rows, colour, 1.6, (1, 2), opacity))
+    sheet.scene.append(Lines(rows, colour, 1.6, TIE_DASH))
 
 
 def draw_machines(sheet: Sheet) -> None:
-    """Where only a few hosts have several adapters, they are always tied together."""
-    if (
-        sheet.chart.layout.roomy
-        and sum(len(found) - 1 for found in sheet.chart.machines.values()) <= _MOST_STANDING_TIES
-    ):
+    if sheet.chart.always_tied:
         for adapters in sheet.chart.machines.values():
-            _ties(sheet, adapters, sheet.theme.host, 0.9)
+            _ties(sheet, adapters, sheet.theme.host, 0.5)
 
 
 def draw_focus(sheet: Sheet, place: Place, strong: bool) -> None:
@@ -86,7 +82,7 @@ def draw_focus(sheet: Sheet, place: Place, strong: bool) -> None:
         draw_lines(sheet, healthy, colour, 1.6 if len(healthy) <= 16 else 1.0)
         for host in {chart.nodes[node].host for node in nodes.tolist()} & chart.machines.keys():
             siblings += chart.machines[host]
-            _ties(sheet, chart.machines[host], colour, 1.0)
+            _ties(sheet, chart.machines[host], colour, 0.0)
     if len(links) <= MANY_LINKS:
         draw_lines(sheet, links, colour, 9.0 if strong else 7.0, opacity=0.28)
     draw_lines(sheet, links[~np.isin(links, list(chart.link_marks))], colour, 2.0 if len(links) <= MANY_LINKS else 0.0)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mmon.drawing import glyphs
+from mmon.drawing.highlights import TIE_DASH
 from mmon.drawing.inks import mix
 from mmon.drawing.marks import FINDINGS, LOOKS, colour_of, marked
 from mmon.drawing.scene import Boxes, Floats, Glyph, Lines, Stamps, Texts
@@ -67,6 +68,8 @@ def _entries(sheet: Sheet) -> list[_Entry]:
         if chart.own >= 0:
             own = glyphs.host(16, theme.accent, mix(inks.paper, theme.accent, 0.18))
             entries.append(_Entry("Our host", 16, partial(stamp, own)))
+    if chart.always_tied:
+        entries.append(_Entry("Same host", 24, partial(line, theme.host, 1.6, TIE_DASH)))
     entries += [
         _Entry(LOOKS[look].title, 14 if look in FINDINGS else 40, partial(mark, look)) for look in marked(sheet)
     ]

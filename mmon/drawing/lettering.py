@@ -1,7 +1,7 @@
 """Measures and shortens labels, and keeps them off each other."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from mmon.drawing.scene import Floats, Mask
 
 _FEWEST_KEPT = 6
-_LONGEST_NUMBER = 8
+_LONGEST_NUMBER = 7
 _WIDTHS = {"iljI.,:;'|! ": 0.32, "ftr-/\\()[]": 0.42, "mwMW@%…": 1.0}
 
 
@@ -35,20 +35,24 @@ class Ruler:
         """The text, shortened to `room` if need be, and its width. It is empty if too little would be left."""
         if (width := self.width(text, bold)) <= room:
             return text, width
-        number = len(text) - len(text.rstrip("0123456789"))
-        number *= number < _LONGEST_NUMBER
-        most = int(len(text) * room / width)
-        # A node's number alone is worth showing, but never a part of it.
-        for kept in [*range(most, max(_FEWEST_KEPT, number) - 1, -1), *[number] * (2 <= number <= most)]:
-            if " " not in text or kept < _FEWEST_KEPT:
-                short = "…" + text[-kept:]
-            else:
-                # A maker's description tells most at its start, and a number at its end tells its like apart.
-                tail = max(number, kept // 2) if number else 0
-                short = text[: kept - tail].rstrip() + "…" + text[len(text) - tail :]
+        for short in _shortenings(text, int(len(text) * room / width)):
             if (width := self.width(short, bold)) <= room:
                 return short, width
         return "", 0.0
+
+
+def _shortenings(text: str, most: int) -> Iterator[str]:
+    """Ever shorter forms, from one of `most` characters down. None has only a part of the number at the end."""
+    number = text[len(text.rstrip("0123456789")) :]
+    number = number if len(number) <= _LONGEST_NUMBER else ""
+    # A cluster's names differ at the end. A maker's description tells most at its start, unless it is numbered.
+    numbered = any(map(str.isdigit, text.rpartition(" ")[2]))
+    for kept in range(most, max(_FEWEST_KEPT, len(number)) - 1, -1):
+        tail = kept if " " not in text else max(len(number), kept // 2) if numbered else 0
+        yield text[: kept - tail].rstrip() + "…" + text[len(text) - tail :]
+    if len(number) >= 2:
+        yield "…" + number
+        yield number.lstrip("0") or "0"
 
 
 class Space:

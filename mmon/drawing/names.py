@@ -14,6 +14,8 @@ from mmon.topology.layout.plan import CELL_GAP, SLOT_HEIGHT, SLOT_WIDTH
 _LEAST_ROOM = 2.3
 """In font sizes."""
 _MOST_LOOSE = 1200
+_MOST_NAMED = 1100
+"""In a view of 1600x1000. With more nodes than this in it, only the switches are named."""
 
 
 def draw_names(sheet: Sheet, painted: Painted) -> None:
@@ -21,9 +23,14 @@ def draw_names(sheet: Sheet, painted: Painted) -> None:
     chart, stage = sheet.chart, sheet.stage
     if (SLOT_HEIGHT - 16) * sheet.camera.scale < sheet.label_size - 1:
         return
+    if sum(len(group) for group, _, _ in painted) > _MOST_NAMED * max(
+        1, sheet.camera.width * sheet.camera.height / 1.6e6
+    ):
+        painted = [(group[chart.is_switch[group]], fill, outline) for group, fill, outline in painted]
     for loose in (True, False):
         for group, fill, _ in painted:
             nodes = group[(stage.moved[group] | (group == chart.own)) == loose][: _MOST_LOOSE if loose else None]
+            nodes = nodes[~chart.is_chip[nodes] & ((nodes != chart.own) | (not sheet.folded))]
             inside = chart.is_switch[nodes] | sheet.folded
             if inside.any():
                 _name_inside(sheet, nodes[inside], ink_on(fill), loose)

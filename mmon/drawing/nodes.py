@@ -23,8 +23,8 @@ Painted = list[tuple[Indices, str, str]]
 def paints(sheet: Sheet, nodes: Indices) -> Painted:
     chart, theme, inks, heat = sheet.chart, sheet.theme, sheet.inks, sheet.accents.heat
     screen = inks.cell if sheet.folded else mix(inks.paper, theme.host, 0.16)
-    table = [(screen, theme.host), (theme.switch, theme.switch)]
-    choice = chart.is_switch.astype(np.intp)
+    table = [(screen, theme.host), (theme.switch, theme.switch), (theme.host if sheet.folded else screen, theme.host)]
+    choice = chart.is_switch + 2 * chart.is_chip
     if chart.own >= 0:
         choice[chart.own] = len(table)
         table.append((mix(inks.paper, theme.accent, 0.18), theme.accent))
@@ -61,11 +61,14 @@ def draw_nodes(sheet: Sheet, painted: Painted) -> None:
 
 
 def draw_own_from_afar(sheet: Sheet) -> None:
-    """Our own host stays an icon, and the largest, when the others are cells."""
+    """Our own host stays an icon, and the largest, when the others are cells. Hovering gives its name."""
     own, theme = sheet.chart.own, sheet.theme
-    if sheet.folded and sheet.camera.scale * BODY_WIDTH < _ROUNDED_CELL:
-        width = max(_SMALLEST_OWN, round(ICON_WIDTH * OWN_SIZE * 1.6 * sheet.camera.scale))
-        backing = glyphs.cell(width + 4, round(width * 0.87) + 4, sheet.inks.paper)
+    if sheet.folded:
+        width = max(_SMALLEST_OWN, round(ICON_WIDTH * OWN_SIZE * 1.3 * sheet.camera.scale))
+        _, _, cell_width, cell_height = sheet.rects(np.array([own]))[0].tolist()
+        backing = glyphs.cell(
+            round(max(width + 4, cell_width)), round(max(width * 0.87 + 4, cell_height)), sheet.inks.paper
+        )
         glyph = backing + glyphs.host(width, theme.accent, mix(sheet.inks.paper, theme.accent, 0.18))
         sheet.scene.append(Stamps(glyph, sheet.camera.to_screen(sheet.stage.points[[own]])))
 

@@ -80,6 +80,8 @@ class Sheet:
     """Batches of nodes whose names are written, with each name's left, top, right and bottom."""
     called_out: set[int] = field(default_factory=set)
     scene: Scene = field(default_factory=list)
+    floating: Scene = field(default_factory=list)
+    """Tags, which join the scene last so that no line crosses them."""
 
     @property
     def chart(self) -> Chart:

@@ -8,7 +8,7 @@ import numpy as np
 from mmon.drawing.chart import Chart, caption
 from mmon.drawing.scene import Floats, Indices, Mask
 from mmon.model.fabric import Arrangement
-from mmon.topology.layout.plan import BODY_HEIGHT, SLOT_HEIGHT, SLOT_WIDTH, Box
+from mmon.topology.layout.plan import BODY_HEIGHT, CHIP_SIZE, SLOT_HEIGHT, SLOT_WIDTH, Box
 
 ICON_WIDTH = 44.0
 ICON_HEIGHT = 38.0
@@ -42,7 +42,7 @@ class Stage:
     @cached_property
     def cell_heights(self) -> Floats:
         hosts = np.where(np.isnan(self.chart.lanes), BODY_HEIGHT + 4, SLOT_HEIGHT - ROW_GAP)
-        return np.where(self.chart.is_switch, _FOLDED_BODY, hosts)
+        return np.select([self.chart.is_switch, self.chart.is_chip], [_FOLDED_BODY, CHIP_SIZE], hosts)
 
     def half_sizes(self, nodes: Indices, folded: bool) -> Floats:
         """Half the width and height of each node as drawn: a switch's body, and a host's icon or its cell."""
@@ -50,7 +50,7 @@ class Stage:
         switch, width = chart.is_switch[nodes], chart.widths[nodes]
         if folded:
             return np.column_stack([width / 2, self.cell_heights[nodes] / 2])
-        size = np.where(nodes == chart.own, OWN_SIZE, 1.0)
+        size = np.where(nodes == chart.own, OWN_SIZE, np.where(chart.is_chip[nodes], CHIP_SIZE / 32, 1.0))
         across, down = np.where(switch, width, ICON_WIDTH * size), np.where(switch, BODY_HEIGHT, ICON_HEIGHT * size)
         return np.column_stack([across / 2, down / 2])
 

@@ -33,7 +33,7 @@ def _float(sheet: Sheet, texts: list[str], places: list[Floats], size: int, fill
         middles = (boxes[:, :2] + boxes[:, 2:]) / 2
         items += [(middles[n, 0] - widths[n] / 2, middles[n, 1], texts[n]) for n in granted.tolist()]
         waiting = np.setdiff1d(waiting, granted, assume_unique=True)
-    sheet.scene += [Boxes(np.concatenate(rects), fill, 4.0, edge), Texts(items, size, ink)]
+    sheet.floating += [Boxes(np.concatenate(rects), fill, 4.0, edge), Texts(items, size, ink)]
 
 
 def draw_ports(sheet: Sheet, links: Indices, colour: str) -> None:

@@ -1,6 +1,6 @@
 """Rectangular pieces of a layout, and ways to pack them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import ceil
 
@@ -17,7 +17,8 @@ class Block:
 
     width: float
     height: float
-    spots: Sequence[tuple[str, Spot]] = ()
+    spots: Iterable[tuple[str, Spot]] = ()
+    """Read once."""
     frame: Frame | None = None
     parts: list[tuple[float, float, "Block"]] = field(default_factory=list)
     axis: float = 0.0

@@ -11,7 +11,7 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
 _PIVOTS = 40
-_MOST_RELAXED = 300
+_MOST_RELAXED = 400
 _SWAP_BUDGET = 6000
 """How many switches may be tried for a better cell, over all passes."""
 

@@ -1,6 +1,6 @@
 """The ways to draw a switch with its hosts: in a rack, in a fan, or in a ring."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import combinations
 from math import ceil, cos, pi, sin, tau
@@ -8,7 +8,7 @@ from math import ceil, cos, pi, sin, tau
 from mmon.topology.layout.blocks import Block
 from mmon.topology.layout.plan import BODY_HEIGHT, BODY_WIDTH, CELL_GAP, SLOT_HEIGHT, SLOT_WIDTH, WIDE_BODY, Point, Spot
 
-_RING_CELL = 52.0
+RING_CELL = 52.0
 _LANE_PITCH = 4.5
 _SIDE_LANE = 10.0
 _FAN_DROP = 140.0
@@ -39,27 +39,25 @@ def rack(
     width = columns * slot + gutter
     row_height = SLOT_HEIGHT + 8 * roomy
     drop = SLOT_HEIGHT + 16 * roomy + 20 * above
-    places: list[tuple[float, float, float]] = []
-    for index in range(len(hosts)):
-        line, place = divmod(index, columns)
-        side = 1 if place % 2 else -1
-        middle = (place // 2 * 2 + 1 - columns / 2) * slot
-        if columns == 1:
-            x, lane = 0.0, _SIDE_LANE - slot / 2
-        else:
-            # The nearest hosts take the outermost lanes, so that no cables cross.
-            x, lane = middle + side * (slot + gutter) / 2, middle + side * (rows - line - 0.5) * pitch
-        places.append((x, drop + line * row_height, lane))
-    reach = places[-1][1] if places else 0.0
+    reach = drop + (rows - 1) * row_height if hosts else 0.0
     axis = SLOT_HEIGHT / 2 + (reach if above else 0.0)
     body = WIDE_BODY * slot / SLOT_WIDTH if columns > 1 and (roomy or not tiered) else width - CELL_GAP
     outer = width + (20 if columns > 1 else 0)
-    spots = [(switch, Spot(outer / 2, axis, body, tiered=tiered))]
-    spots += [
-        (host, Spot(outer / 2 + x, axis - y if above else axis + y, slot - CELL_GAP, switch, lane))
-        for host, (x, y, lane) in zip(hosts, places, strict=True)
-    ]
-    return Block(outer, reach + SLOT_HEIGHT + (12 if places and not above else 0), spots, axis=axis)
+
+    # Most racks are made only to be measured, so their spots are worked out on demand.
+    def spots() -> Iterator[tuple[str, Spot]]:
+        yield switch, Spot(outer / 2, axis, body, tiered=tiered)
+        for index, host in enumerate(hosts):
+            line, place = divmod(index, columns)
+            x, lane = 0.0, _SIDE_LANE - slot / 2
+            if columns > 1:
+                side, middle = 1 if place % 2 else -1, (place // 2 * 2 + 1 - columns / 2) * slot
+                # The nearest hosts take the outermost lanes, so that no cables cross.
+                x, lane = middle + side * (slot + gutter) / 2, middle + side * (rows - line - 0.5) * pitch
+            y = drop + line * row_height
+            yield host, Spot(outer / 2 + x, axis - y if above else axis + y, slot - CELL_GAP, switch, lane)
+
+    return Block(outer, reach + SLOT_HEIGHT + (12 if hosts and not above else 0), spots(), axis=axis)
 
 
 def fan(switch: str, hosts: Sequence[str], slot: float, above: bool = False) -> Block:
@@ -88,7 +86,7 @@ def ring(switch: str, hosts: Sequence[str], cables: tuple[float, ...], roomy: bo
     half_height = max(abs(y) for _, y in points) + SLOT_HEIGHT * (0.7 if roomy else 0.5)
     spots = [(switch, Spot(half_width, half_height, body))]
     spots += [
-        (host, Spot(half_width + x, half_height + y, _RING_CELL, switch))
+        (host, Spot(half_width + x, half_height + y, RING_CELL, switch))
         for host, (x, y) in zip(hosts, points, strict=True)
     ]
     return Block(2 * half_width, 2 * half_height, spots, axis=half_height)

@@ -1,16 +1,18 @@
 """Lays out a whole fabric, whatever its shape."""
 
+from collections import Counter
+from contextlib import suppress
 from math import ceil, sqrt
 
 from mmon.model.fabric import Fabric
 from mmon.topology.layout.blocks import Block, best_lines, column, flattened, row
 from mmon.topology.layout.mesh import lay_out_mesh
-from mmon.topology.layout.plan import SLOT_HEIGHT, SLOT_WIDTH, Box, Frame, Layout, Spot
+from mmon.topology.layout.plan import BODY_HEIGHT, CHIP_SIZE, SLOT_HEIGHT, SLOT_WIDTH, Box, Frame, Layout, Spot
 from mmon.topology.layout.pods import find_pods
-from mmon.topology.layout.steady import extended, shifted_onto
+from mmon.topology.layout.steady import Outgrown, extended, shifted_onto
 from mmon.topology.layout.tiers import find_tiers
 from mmon.topology.layout.tree import lay_out_tree
-from mmon.topology.layout.wiring import Wiring, components, wiring_of
+from mmon.topology.layout.wiring import Wiring, components, wiring_of, without_nodes
 
 _MOST_ROOMY_NODES = 200
 _MOST_GROWTH = 4
@@ -19,9 +21,30 @@ _MOST_GROWTH = 4
 def lay_out(fabric: Fabric, earlier: Layout | None = None) -> Layout:
     """Nodes that are in `earlier` keep their places.
 
-    The exception is an earlier map that was a mere corner of this one, as when our own cable was out. Only our own
-    host then stays, and the network is laid out afresh round it.
+    The exception is a network that has outgrown the earlier map, as when our own cable was out, or a cluster boots.
+    Only our own host then stays, and the network is laid out afresh round it.
     """
+    chips = _chips(fabric)
+    layout = _without_chips(without_nodes(fabric, chips) if chips else fabric, earlier)
+    if not chips:
+        return layout
+    spots, carried = dict(layout.spots), Counter[str]()
+    for chip, switch in chips.items():
+        home = spots[switch]
+        x = home.x + home.width / 2 - (carried[switch] + 0.7) * (CHIP_SIZE + 4)
+        spots[chip] = Spot(x, home.y - BODY_HEIGHT / 2 - CHIP_SIZE / 2 - 3, CHIP_SIZE, switch, frame=home.frame)
+        carried[switch] += 1
+    return Layout(spots, layout.frames, layout.roomy)
+
+
+def _chips(fabric: Fabric) -> dict[str, str]:
+    """The switch of each aggregation node. It is a part of that switch, so it sits on it and takes no slot."""
+    aggregators = {node.id for node in fabric.nodes if node.kind == "aggregator"}
+    ends = (pair for a, b, _ in (fabric.links if aggregators else ()) for pair in ((a.node, b.node), (b.node, a.node)))
+    return {node: other for node, other in ends if node in aggregators and fabric.by_id[other].kind == "switch"}
+
+
+def _without_chips(fabric: Fabric, earlier: Layout | None) -> Layout:
     kept = {node.id: earlier.spots[node.id] for node in fabric.nodes if node.id in earlier.spots} if earlier else {}
     if earlier and len(kept) == len(fabric.nodes):
         return Layout(kept, earlier.frames, earlier.roomy)
@@ -29,10 +52,11 @@ def lay_out(fabric: Fabric, earlier: Layout | None = None) -> Layout:
     fresh = _afresh(wiring, len(fabric.nodes) <= _MOST_ROOMY_NODES)
     if not earlier or not kept:
         return fresh
-    if len(kept) == 1 or len(kept) * _MOST_GROWTH < len(fabric.nodes):
-        anchor = fabric.own if fabric.own in kept else min(kept)
-        return shifted_onto(fresh, anchor, kept[anchor])
-    return extended(earlier, fresh, wiring)
+    if len(kept) > 1 and len(kept) * _MOST_GROWTH >= len(fabric.nodes):
+        with suppress(Outgrown):
+            return extended(earlier, fresh, wiring)
+    anchor = fabric.own if fabric.own in kept else min(kept)
+    return shifted_onto(fresh, anchor, kept[anchor])
 
 
 def _afresh(wiring: Wiring, roomy: bool) -> Layout:

@@ -14,6 +14,9 @@ BODY_HEIGHT = 40.0
 WIDE_BODY = 140.0
 """A switch with room to spare."""
 
+CHIP_SIZE = 20.0
+"""An aggregation node."""
+
 Point = tuple[float, float]
 
 

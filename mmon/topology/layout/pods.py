@@ -30,7 +30,10 @@ def find_pods(graph: Graph, tiers: Mapping[str, int]) -> Tree:
     for switch in graph:
         rows[tiers[switch]].append(switch)
     pods = _clusters(graph, rows[0], rows[1])
-    core = [[group.leaves for group in _clusters(graph, rows[tier], rows[tier - 1])] for tier in range(2, len(rows))]
+    core = [
+        [group.leaves for group in _clusters(graph, rows[tier], rows[tier - 1]) if group.leaves]
+        for tier in range(2, len(rows))
+    ]
     if not core and (hub := _hub(graph, pods)):
         return Tree([Pod(pod.leaves, []) if pod is hub else pod for pod in pods], [[hub.uppers]])
     if len(pods) == 1 and len(leaves := pods[0].leaves) > _LONGEST_ROW:

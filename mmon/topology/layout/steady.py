@@ -3,27 +3,38 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from math import floor
+from math import copysign, floor
 
+from mmon.topology.layout.hosts import RING_CELL
 from mmon.topology.layout.plan import SLOT_HEIGHT, SLOT_WIDTH, Box, Frame, Layout, Point, Spot
 from mmon.topology.layout.wiring import Wiring
 
 _FARTHEST_SEARCH = 12
 """In slots. Past this, a node takes the first free place to the right."""
+_MOST_MISFITS = 30
+
+
+class Outgrown(Exception):
+    """So many new nodes find no proper place that the map would be a jumble."""
 
 
 class _Floor:
     """The spots taken so far, indexed by where they are."""
 
-    def __init__(self, spots: Mapping[str, Spot]) -> None:
+    def __init__(self, spots: Mapping[str, Spot], frames: Sequence[Frame]) -> None:
+        self.misfits = 0
         self.spots: dict[str, Spot] = {}
         self._squares: defaultdict[tuple[int, int], list[Box]] = defaultdict(list)
         for node, spot in spots.items():
             self.take(node, spot)
+        for frame in frames:
+            self._block(frame.box._replace(bottom=frame.box.top + frame.header))
 
     def take(self, node: str, spot: Spot) -> None:
         self.spots[node] = spot
-        box = _room(spot)
+        self._block(_room(spot))
+
+    def _block(self, box: Box) -> None:
         for square in _squares(box):
             self._squares[square].append(box)
 
@@ -57,7 +68,7 @@ def shifted_onto(fresh: Layout, node: str, spot: Spot) -> Layout:
 
 def extended(earlier: Layout, fresh: Layout, wiring: Wiring) -> Layout:
     """`earlier` with the nodes that only `fresh` has, each as near as is free to where `fresh` would put it."""
-    ground = _Floor({node: spot for node, spot in earlier.spots.items() if node in fresh.spots})
+    ground = _Floor({node: spot for node, spot in earlier.spots.items() if node in fresh.spots}, earlier.frames)
     rows: defaultdict[float, list[str]] = defaultdict(list)
     for switch in wiring.neighbours:
         if switch in ground.spots:
@@ -66,7 +77,7 @@ def extended(earlier: Layout, fresh: Layout, wiring: Wiring) -> Layout:
         if switch in ground.spots:
             for host in hosts:
                 if host not in ground.spots:
-                    _add_host(ground, host, switch, hosts)
+                    _add_host(ground, fresh, host, switch, hosts)
     for switch, neighbours in wiring.neighbours.items():
         if switch not in ground.spots:
             group = [switch, *(host for host in wiring.hosts[switch] if host not in ground.spots)]
@@ -99,7 +110,7 @@ def _steps(rise: float) -> Iterator[Point]:
                 yield x * SLOT_WIDTH / 2, y * SLOT_HEIGHT / 2
 
 
-def _add_host(ground: _Floor, host: str, switch: str, hosts: Sequence[str]) -> None:
+def _add_host(ground: _Floor, fresh: Layout, host: str, switch: str, hosts: Sequence[str]) -> None:
     home = ground.spots[switch]
     mates = [spot for other in hosts if (spot := ground.spots.get(other)) and spot.home == switch]
     racked = [spot for spot in mates if spot.lane is not None]
@@ -113,10 +124,16 @@ def _add_host(ground: _Floor, host: str, switch: str, hosts: Sequence[str]) -> N
                 if ground.is_free(spot := innermost[x]._replace(y=y)):
                     ground.take(host, spot)
                     return
-    like = (
-        mates[-1] if mates and not racked else Spot(home.x, home.y + 1.5 * SLOT_HEIGHT, home=switch, frame=home.frame)
-    )
-    _settle(ground, {host: like}, 1.5)
+    wished, there = fresh.spots[host], fresh.spots[switch]
+    x, y, lane = wished.x - there.x, wished.y - there.y, wished.lane
+    if home.tiered and not mates:
+        # The first host starts a rack of one column, for which every switch has the width.
+        x, y, lane = 0.0, copysign(SLOT_HEIGHT + 16 * fresh.roomy, y), -0.46 * home.width
+    spot = Spot(home.x + x, home.y + y, min(wished.width, home.width), switch, lane, frame=home.frame)
+    if lane is not None and not mates and home.tiered and ground.is_free(spot):
+        ground.take(host, spot)
+    else:
+        _settle(ground, {host: spot._replace(lane=None, width=RING_CELL)}, 1.5, misfit=wished.lane is not None)
 
 
 def _add_group(ground: _Floor, fresh: Layout, group: Sequence[str], guides: Sequence[str]) -> None:
@@ -128,14 +145,19 @@ def _add_group(ground: _Floor, fresh: Layout, group: Sequence[str], guides: Sequ
         x, y = ground.spots[guide].x - fresh.spots[guide].x, ground.spots[guide].y - fresh.spots[guide].y
     spots = {node: fresh.spots[node] for node in group}
     moved = {node: spot._replace(x=spot.x + x, y=spot.y + y, frame=-1) for node, spot in spots.items()}
-    _settle(ground, moved, 2 * _FARTHEST_SEARCH if first.tiered else 1.0)
+    _settle(ground, moved, 2 * _FARTHEST_SEARCH if first.tiered else 1.0, misfit=first.frame >= 0 and first.tiered)
 
 
-def _settle(ground: _Floor, spots: Mapping[str, Spot], rise: float) -> None:
+def _settle(ground: _Floor, spots: Mapping[str, Spot], rise: float, misfit: bool) -> None:
+    """Takes the spots, all moved by the least step that frees them. A `misfit` looks out of place even unmoved."""
+
     def fits(step: Point) -> bool:
         return all(ground.is_free(spot, *step) for spot in spots.values())
 
     sideways = ((slots * SLOT_WIDTH, 0.0) for slots in count(_FARTHEST_SEARCH))
     x, y = next(filter(fits, _steps(rise)), None) or next(filter(fits, sideways))
+    ground.misfits += misfit or bool(x or y)
+    if ground.misfits > _MOST_MISFITS:
+        raise Outgrown
     for node, spot in spots.items():
         ground.take(node, spot._replace(x=spot.x + x, y=spot.y + y))

@@ -6,20 +6,22 @@ from statistics import median
 
 from mmon.topology.layout.wiring import Graph, distances
 
-# Beyond any of these the network is a mesh or the like, and has no tiers.
-_MOST_HOSTS_ABOVE_LEAVES = 0.34
-_MOST_LINKS_AMONG_LEAVES = 0.25
+# The share of hosts that are not on leaves, plus the share of leaves' cables that go to other leaves. Beyond
+# this the network is a mesh or the like. One odd switch weighs more in a small network, so that is allowed more.
+_MOST_DISORDER = 0.2
+_MOST_DISORDER_IF_SMALL = 0.34
+_SMALL = 12
 _MOST_TIERS = 5
 
 
 def find_tiers(graph: Graph, hosts: Mapping[str, int]) -> dict[str, int] | None:
     """The tier of each switch of a connected graph, given how many hosts each has; None if there are no tiers."""
     leaves = _leaves_with_hosts(graph, hosts)
-    total = sum(hosts.values())
-    if len(graph) < 3 or not leaves or total - sum(hosts[leaf] for leaf in leaves) > _MOST_HOSTS_ABOVE_LEAVES * total:
-        return None
     ends = [other in leaves for leaf in leaves for other in graph[leaf]]
-    if not ends or sum(ends) > _MOST_LINKS_AMONG_LEAVES * len(ends):
+    if len(graph) < 3 or not leaves:
+        return None
+    disorder = 1 - sum(hosts[leaf] for leaf in leaves) / sum(hosts.values()) + sum(ends) / len(ends)
+    if disorder > (_MOST_DISORDER_IF_SMALL if len(graph) <= _SMALL else _MOST_DISORDER):
         return None
 
     usual = median(hosts[leaf] for leaf in leaves)

@@ -22,7 +22,7 @@ from mmon.topology.layout.pods import Pod, Tree
 
 _LARGEST_USEFUL_ZOOM = 1.05
 _MOST_UNBUNDLED_SWITCHES = 64
-_WIDEST_SLOT = 1.5
+_WIDEST_SLOT = 1.65
 _FAN = 0
 """In place of a number of rows."""
 
@@ -57,7 +57,7 @@ class _Style:
     def uppers(self, switches: Sequence[str], width: float) -> Block:
         widest = WIDE_BODY * self.slot / SLOT_WIDTH if self.roomy else 2.2 * BODY_WIDTH
         share = width / max(1, len(switches))
-        body = min(widest, max(BODY_WIDTH, 0.8 * share))
+        body = min(widest, max(BODY_WIDTH, 0.88 * share))
         return row([self.upper(switch, body) for switch in switches], width=width)
 
 
@@ -81,7 +81,7 @@ def lay_out_tree(tree: Tree, hosts: Mapping[str, list[str]], roomy: bool) -> Blo
     # What the screen has left over goes to the names, or to the cables.
     spare_width = SCREEN_WIDTH / _merit(best) / best.width
     spare_height = SCREEN_HEIGHT / _merit(best) - best.height
-    if spare_width > 1.05 and not framed:
+    if spare_width > 1.05:
         return build(tree, replace(style, slot=SLOT_WIDTH * min(_WIDEST_SLOT, spare_width)))
     if framed and spare_height > SLOT_HEIGHT:
         lines = len({y for _, y, _ in best.parts})
@@ -113,12 +113,13 @@ def _pod(pod: Pod, style: _Style) -> Block:
     leaves = row([style.leaf(leaf) for leaf in pod.leaves])
     if not pod.uppers:
         return leaves
-    if 0 < leaves.width < len(pod.uppers) * SLOT_WIDTH:
+    width = len(pod.uppers) * style.slot
+    if 0 < leaves.width < width:
         # Wider cells fill the pod, and show their names sooner.
-        slot = SLOT_WIDTH * min(1.6, len(pod.uppers) * SLOT_WIDTH / leaves.width)
+        slot = style.slot * min(_WIDEST_SLOT, width / leaves.width)
         leaves = row([replace(style, slot=slot).leaf(leaf) for leaf in pod.leaves])
-    uppers = style.uppers(pod.uppers, leaves.width)
-    return column([uppers, leaves], max(SLOT_HEIGHT, 0.085 * uppers.width) + style.lift)
+    uppers = style.uppers(pod.uppers, max(width, leaves.width))
+    return column([uppers, leaves], max(SLOT_HEIGHT, 0.085 * uppers.width * SLOT_WIDTH / style.slot) + style.lift)
 
 
 def _pods_and_core(tree: Tree, style: _Style) -> Block:

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mmon.model.fabric import Fabric
 
@@ -16,7 +16,7 @@ class Wiring:
     neighbours: Mapping[str, Collection[str]]
     """The other switches that each switch is cabled to. Its order is the order to draw them in."""
     hosts: Mapping[str, list[str]]
-    """By switch, in port order. Routers and aggregation nodes count as hosts here."""
+    """By switch, in port order. Routers count as hosts here."""
     strays: list[str]
     """Hosts with no cable to a switch. Those cabled to each other are adjacent."""
 
@@ -48,6 +48,12 @@ def components(graph: Graph) -> list[list[str]]:
             first.update(dict.fromkeys(distances(graph, [node]), node))
         parts.setdefault(first[node], []).append(node)
     return list(parts.values())
+
+
+def without_nodes(fabric: Fabric, hidden: Collection[str]) -> Fabric:
+    nodes = tuple(node for node in fabric.nodes if node.id not in hidden)
+    links = tuple(link for link in fabric.links if link.a.node not in hidden and link.b.node not in hidden)
+    return replace(fabric, nodes=nodes, links=links)
 
 
 def wiring_of(fabric: Fabric) -> Wiring:

@@ -1,0 +1,20 @@
+import pytest
+
+from mmon.drawing.lettering import Ruler
+
+
+@pytest.mark.parametrize(
+    ("text", "room", "expected"),
+    [
+        ("node00134", 9, "node00134"),
+        ("node00134", 7, "…e00134"),
+        ("node00134", 6, "…00134"),
+        ("node00134", 4, "134"),
+        ("node00134", 2, ""),
+        ("Mellanox Technologies", 9, "Mellanox…"),
+        ("Voltaire 4036 # sw-1a", 11, "Volta…sw-1a"),
+        ("storage", 5, ""),
+    ],
+)
+def test_a_name_is_shortened_to_what_tells_it_apart(text, room, expected):
+    assert Ruler(lambda text, _: len(text)).fitted(text, room, False) == (expected, len(expected))
