@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +11,8 @@ from mmon.files.reading import open_input
 from mmon.logs.listing import Listing
 from mmon.logs.run import Run, inputs_in, read_run
 from mmon.logs.timeline_index import TimelineIndex
+
+_TURN_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,22 @@ class Loaded:
     """One for each of the run's `traffic`."""
 
 
-def load(paths: Sequence[str], progress: Progress) -> Loaded:
+def _taking_turns(progress: Progress) -> Progress:
+    """A thread that lets go of the interpreter only for quick reads gets it straight back, and starves the window."""
+    due = 0.0
+
+    def pass_on(text: str, fraction: float | None) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            progress.report(text, fraction)
+            progress.sleep(0.001)
+            due = time.monotonic() + _TURN_SECONDS
+
+    return Progress(pass_on)
+
+
+def load(paths: Sequence[str], job: Progress) -> Loaded:
+    progress = _taking_turns(job)
     inputs = [input for path in paths for input in (inputs_in(path) if os.path.isdir(path) else [open_input(path)])]
     run = read_run(inputs, progress)
     listing = Listing(run, progress)
@@ -29,6 +47,7 @@ def load(paths: Sequence[str], progress: Progress) -> Loaded:
     for traffic in run.traffic:
         progress.report("Building the timeline")
         timelines.append(TimelineIndex(traffic.timeline()))
+    job.check()
     return Loaded(tuple(paths), run, listing, tuple(timelines))
 
 
