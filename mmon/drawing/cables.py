@@ -101,7 +101,7 @@ def _draw_bands(sheet: Sheet, rects: Floats) -> None:
     """A tint with a lattice on it, which reads as many cables and stands for no one of them."""
     sheet.scene.append(Boxes(rects, mix(sheet.inks.frame, sheet.theme.live_link, 0.13)))
     if len(rects) and rects[:, 3].min() >= 8:
-        knots = np.linspace(0, 1, int(np.clip(rects[:, 2].mean() / 36, 3, 8)))
+        knots = np.linspace(0, 1, int(np.clip(rects[:, 2].mean() / 30, 4, 8)))
         upper, lower = (grid.ravel() for grid in np.meshgrid(knots, knots))
         left, top, width, height = rects.T[:, :, None]
         ends = np.broadcast_arrays(left + width * upper, top, left + width * lower, top + height)

@@ -1,7 +1,5 @@
 """Composes the map's scene in layers, so that a window can keep the slow ones."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from mmon.drawing.cables import draw_bundles, draw_cables, draw_hottest
@@ -48,15 +46,14 @@ def draw_ground(sheet: Sheet, lifted: Lifted | None = None) -> None:
         still = lifted.share(marked(sheet), False)
         draw_marked_links(sheet, still)
         draw_badges(sheet, still)
-    _finish(sheet, legend=lifted is not None)
+    _finish(sheet, whole=lifted is not None)
 
 
 def over(ground: Sheet, stage: Stage, accents: Accents) -> Sheet:
     """A clear sheet to lay over a drawn one, which knows where that one's labels are."""
-    space, named = Space(ground.space.taken), list(ground.named)
-    return replace(
-        ground, stage=stage, accents=accents, space=space, named=named, called_out=set(), scene=[], floating=[]
-    )
+    space, named, lined = Space(ground.space.taken), list(ground.named), list(ground.lined)
+    view = (ground.camera, ground.given_theme, ground.ruler)
+    return Sheet(stage, *view, accents, space=space, named=named, lined=lined, raised=ground.raised)
 
 
 def draw_top(sheet: Sheet, lifted: Lifted | None = None) -> None:
@@ -69,14 +66,22 @@ def draw_top(sheet: Sheet, lifted: Lifted | None = None) -> None:
     draw_focus(sheet, sheet.accents.selection, strong=True)
     if sheet.accents.hover != sheet.accents.selection:
         draw_focus(sheet, sheet.accents.hover, strong=False)
+    sheet.scene += sheet.raised
     draw_badges(sheet, marks)
-    _finish(sheet, legend=lifted is None)
+    _finish(sheet, whole=lifted is None)
 
 
-def _finish(sheet: Sheet, legend: bool) -> None:
+def _finish(sheet: Sheet, whole: bool) -> None:
+    """`whole` is for the layer that holds the marks of the whole map."""
+    chart = sheet.chart
+    if whole and sheet.lined and sheet.camera.scale >= PORT_SCALE:
+        links = np.concatenate([np.array(list(chart.link_marks), dtype=np.intp), *sheet.lined])
+        # The cables of a big tree leave a switch too close together for a number each until much later.
+        crowded = chart.cables_per_switch > 4 and sheet.camera.scale < 2.4 * PORT_SCALE
+        draw_ports(sheet, links[chart.to_host[links]] if crowded else links, sheet.theme.live_link)
     sheet.scene += sheet.floating
     sheet.floating.clear()
-    if legend:
+    if whole:
         draw_legend(sheet)
 
 
@@ -96,7 +101,4 @@ def _draw_network(sheet: Sheet, nodes: Indices, links: Indices) -> None:
         draw_own_from_afar(sheet)
     draw_hottest(sheet, links, drawn)
     draw_names(sheet, painted)
-    if sheet.camera.scale >= PORT_SCALE:
-        # The cables of a big tree leave a switch too close together for a number each until much later.
-        crowded = chart.cables_per_switch > 4 and sheet.camera.scale < 2.4 * PORT_SCALE
-        draw_ports(sheet, drawn[chart.to_host[drawn]] if crowded else drawn, sheet.theme.live_link)
+    sheet.lined.append(drawn)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from mmon.drawing.inks import mix
 from mmon.drawing.marks import FINDINGS, GONE, colour_of, marked, unexplained
 from mmon.drawing.scene import Boxes, Texts
 from mmon.drawing.sheet import Sheet
+from mmon.topology.layout.plan import Box, Frame
 
 
 def _troubles(sheet: Sheet) -> dict[int, tuple[str, str]]:
@@ -25,41 +27,72 @@ def _troubles(sheet: Sheet) -> dict[int, tuple[str, str]]:
     return troubles
 
 
+class _Word(NamedTuple):
+    x: float
+    y: float
+    text: str
+    width: float
+    size: int
+    look: str
+    """Of the trouble in its frame, if any."""
+    is_count: bool
+
+
+def _title(sheet: Sheet, frame: Frame, box: Box, look: str, count: str) -> list[_Word]:
+    """The frame's name and its count of trouble, or the count alone if only that fits. They stay in view."""
+    header = frame.header * sheet.camera.scale
+    size = min(sheet.font_size + (2 if header > 40 else -1), int(header - 1))
+    x = max(box.left, 0) + 5
+    y = min(max(box.top, 0) + min(header / 2, 14), box.top + header - size / 2 - 1)
+    parts = [
+        (text, bold, sheet.ruler.width(text, bold) * size)
+        for text, bold in ((frame.title, False), (count, True))
+        if text
+    ]
+    if sum(width + 6 for _, _, width in parts) > box.right - x:
+        parts = parts[-1:]
+    words = []
+    for text, bold, width in parts:
+        if size >= 8 and x + width < box.right:
+            words.append(_Word(x, y, text, width, size, look, bold))
+        x += width + 6
+    return words
+
+
+def _fill(sheet: Sheet, look: str) -> str:
+    return mix(sheet.inks.paper, colour_of(sheet, look), 0.11 if look in GONE else 0.08) if look else sheet.inks.frame
+
+
 def draw_frames(sheet: Sheet) -> None:
     if not sheet.stage.frames:
         return
-    camera, inks, theme = sheet.camera, sheet.inks, sheet.theme
-    frames = sheet.chart.layout.frames
-    corners = camera.snapped(camera.to_screen(np.array([frame.box for frame in frames]).reshape(-1, 2, 2)))
+    camera, frames = sheet.camera, sheet.chart.layout.frames
+    boxes = camera.snapped(camera.to_screen(np.array([frame.box for frame in frames]).reshape(-1, 2, 2)))
     troubles = _troubles(sheet)
     rects: dict[str, list[tuple[float, ...]]] = {}
-    titles: list[tuple[float, float, str, float, int, str, bool]] = []
+    words: list[_Word] = []
     for index in sheet.stage.frames:
-        (left, top), (right, bottom) = corners[index].tolist()
-        if right < 0 or bottom < 0 or left > camera.width or top > camera.height:
-            continue
-        look, words = troubles.get(index, ("", ""))
-        rects.setdefault(look, []).append((left, top, right - left, bottom - top))
-        header = frames[index].header * camera.scale
-        size = min(sheet.font_size + (2 if header > 40 else -1), int(header - 1))
-        x, y = max(left, 0) + 5, top + min(header / 2 + 0.5, 14)
-        parts = [(frames[index].title, theme.muted, False)] * (size >= 8)
-        parts += [(words, colour_of(sheet, look), True)] if parts and look else []
-        if sum(sheet.ruler.width(text, bold) * size + 6 for text, _, bold in parts) > right - x:
-            parts = parts[-1:]
-        for text, colour, bold in parts:
-            width = sheet.ruler.width(text, bold) * size
-            if x + width < right:
-                titles.append((x, y, text, width, size, colour, bold))
-            x += width + 6
+        left, top, right, bottom = box = Box(*boxes[index].ravel().tolist())
+        if right > 0 and bottom > 0 and left < camera.width and top < camera.height:
+            look, count = troubles.get(index, ("", ""))
+            rects.setdefault(look, []).append((left, top, right - left, bottom - top))
+            words += _title(sheet, frames[index], box, look, count)
     for look, found in rects.items():
-        fill, edge = inks.frame, inks.frame_edge
+        edge = mix(sheet.inks.paper, colour_of(sheet, look), 0.5) if look else sheet.inks.frame_edge
+        sheet.scene.append(Boxes(np.array(found), _fill(sheet, look), min(10.0, 3 + 12 * camera.scale), edge))
+    _write(sheet, words)
+
+
+def _write(sheet: Sheet, words: list[_Word]) -> None:
+    boxes = np.array([(w.x, w.y - w.size / 2, w.x + w.width, w.y + w.size / 2) for w in words]).reshape(-1, 4)
+    batches: dict[tuple[int, str, bool], list[_Word]] = {}
+    for word in compress(words, sheet.space.claim(boxes)):
+        batches.setdefault((word.size, word.look, word.is_count), []).append(word)
+    for (size, look, is_count), batch in batches.items():
+        ink = colour_of(sheet, look) if is_count else sheet.theme.muted
+        texts = Texts([word[:3] for word in batch], size, ink, is_count)
         if look:
-            fill = mix(inks.paper, colour_of(sheet, look), 0.11 if look in GONE else 0.08)
-            edge = mix(inks.paper, colour_of(sheet, look), 0.5)
-        sheet.scene.append(Boxes(np.array(found), fill, min(10.0, 3 + 12 * camera.scale), edge))
-    boxes = np.array([(x, y - size / 2, x + width, y + size / 2) for x, y, _, width, size, _, _ in titles])
-    batches: dict[tuple[int, str, bool], list[tuple[float, float, str]]] = {}
-    for title in compress(titles, sheet.space.claim(boxes.reshape(-1, 4))):
-        batches.setdefault(title[4:], []).append(title[:3])
-    sheet.scene += [Texts(items, *style) for style, items in batches.items()]
+            backing = np.array([(word.x - 2, word.y - size / 2, word.width + 4, size) for word in batch])
+            sheet.raised += [Boxes(backing, _fill(sheet, look)), texts]
+        else:
+            sheet.scene.append(texts)

@@ -9,7 +9,7 @@ import numpy as np
 from mmon.drawing import glyphs
 from mmon.drawing.highlights import TIE_DASH
 from mmon.drawing.inks import mix
-from mmon.drawing.marks import FINDINGS, LOOKS, colour_of, marked
+from mmon.drawing.marks import FINDINGS, GONE, LOOKS, colour_of, marked
 from mmon.drawing.scene import Boxes, Floats, Glyph, Lines, Stamps, Texts
 from mmon.drawing.sheet import Sheet
 
@@ -52,7 +52,8 @@ def _entries(sheet: Sheet) -> list[_Entry]:
         entries.append(_Entry("high", _SWATCH * len(theme.heat), partial(swatches, theme.heat)))
         entries.append(_Entry("Unknown", _SWATCH, partial(swatches, (inks.unknown,))))
     else:
-        switches, hosts = np.bincount(chart.kinds, minlength=2)[:2].tolist()
+        gone = [node for node, mark in chart.node_marks.items() if mark in GONE]
+        switches, hosts = np.bincount(np.delete(chart.kinds, gone), minlength=2)[:2].tolist()
         computer = glyphs.host(16, theme.host, mix(inks.paper, theme.host, 0.16))
         words = ("adapter", "adapters") if chart.machines else ("host", "hosts")
         entries.append(

@@ -49,6 +49,9 @@ def _shortenings(text: str, most: int) -> Iterator[str]:
     numbered = any(map(str.isdigit, text.rpartition(" ")[2]))
     for kept in range(most, max(_FEWEST_KEPT, len(number)) - 1, -1):
         tail = kept if " " not in text else max(len(number), kept // 2) if numbered else 0
+        if len(number) >= 4 and tail == kept and text[-kept:].removesuffix(number).isalpha():
+            # The stump of a word adds nothing to a long number.
+            break
         yield text[: kept - tail].rstrip() + "…" + text[len(text) - tail :]
     if len(number) >= 2:
         yield "…" + number

@@ -70,7 +70,10 @@ def draw_marked_links(sheet: Sheet, marks: Marked) -> None:
     for look, (_, found) in reversed(marks.items()):
         links, colour = links_in_view(sheet, np.array(found, dtype=np.intp)), colour_of(sheet, look)
         width = sheet.theme.dead_link_width
-        if look in FINDINGS and len(links) <= MANY_LINKS:
+        if look in FINDINGS and len(links) > MANY_LINKS:
+            # An old fabric can have hundreds of warnings, which must not bury the map or its errors.
+            draw_lines(sheet, links, colour, 0.0, opacity=1.0 if look == "error" else 0.4)
+        elif look in FINDINGS:
             draw_lines(sheet, links, colour, 7.0, opacity=0.22)
             draw_lines(sheet, links, colour, 1.5)
         else:

@@ -79,7 +79,13 @@ class Sheet:
     named: list[tuple[Indices, Floats]] = field(default_factory=list)
     """Batches of nodes whose names are written, with each name's left, top, right and bottom."""
     called_out: set[int] = field(default_factory=set)
+    lined: list[Indices] = field(default_factory=list)
+    """Batches of links that are drawn one by one."""
+    numbered: set[int] = field(default_factory=set)
+    """The links whose port numbers are written."""
     scene: Scene = field(default_factory=list)
+    raised: Scene = field(default_factory=list)
+    """The titles of frames with trouble in them, which go over the cables that are the trouble."""
     floating: Scene = field(default_factory=list)
     """Tags, which join the scene last so that no line crosses them."""
 
@@ -109,7 +115,8 @@ class Sheet:
     @property
     def label_size(self) -> int:
         """Names shrink a little with the map before they go, and grow a little with it."""
-        return max(6, round(self.font_size * min(1.2, max(0.8, 0.55 + 0.47 * self.camera.scale))))
+        share = 0.8 if self.folded else min(1.2, max(0.8, 0.55 + 0.47 * self.camera.scale))
+        return max(6, round(self.font_size * share))
 
     def rects(self, nodes: Indices, margin: float = 0.0) -> Floats:
         """Each node's left, top, width and height on the screen."""

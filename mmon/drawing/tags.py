@@ -39,8 +39,10 @@ def _float(sheet: Sheet, texts: list[str], places: list[Floats], size: int, fill
 def draw_ports(sheet: Sheet, links: Indices, colour: str) -> None:
     """A number at each end that is on a switch, and at a host's end where the host has several ports."""
     chart, camera = sheet.chart, sheet.camera
+    links = links[[link not in sheet.numbered for link in links.tolist()]]
     if sheet.hurried or not len(links):
         return
+    sheet.numbered.update(links.tolist())
     points = courses(sheet, links)
     # In a rack the cables share a lane at the switch, so the switch's port is written beside the host.
     racked = (chart.courses[links] == Course.RACK) & ~sheet.stage.placed[chart.ends[links, 1]]
@@ -48,24 +50,33 @@ def draw_ports(sheet: Sheet, links: Indices, colour: str) -> None:
     far = ~chart.to_host[links] | (~racked & (chart.ports[links, 1] > 1))
     points = np.concatenate([points, points[far, ::-1]])
     ports = np.concatenate([chart.ports[links, 0], chart.ports[links[far], 1]])
+    owners = np.concatenate([chart.ends[links, racked.astype(np.intp)], chart.ends[links[far], 1]])
+    # Where many cables leave one switch, their numbers stand further out, where the cables have spread.
+    crowds = np.bincount(owners)[owners]
+    starts = np.where(crowds > 6, 4.5 * crowds, 0)
     seen = ((points[:, 0] > 0) & (points[:, 0] < (camera.width, camera.height))).all(axis=1)
-    points, ports = points[seen][:_MOST_PORTS], ports[seen][:_MOST_PORTS]
+    points, ports, starts = (column[seen][:_MOST_PORTS] for column in (points, ports, starts[:, None]))
     if not len(points):
         return
     way = points[:, 1] - points[:, 0]
     length = np.maximum(np.hypot(way[:, :1], way[:, 1:]), 1e-6)
-    places = [points[:, 0] + way / length * np.minimum(reach, 1.8 * length + 10) for reach in (12, 28, 46, 66)]
+    places = [points[:, 0] + way / length * np.minimum(starts + reach, 1.8 * length + 10) for reach in (12, 28, 46, 66)]
     size = max(6, sheet.font_size - 2)
     _float(sheet, [str(port) for port in ports.tolist()], places, size, sheet.inks.paper, sheet.theme.text, colour)
 
 
 def draw_callouts(sheet: Sheet, nodes: Indices, colour: str) -> None:
-    """Names for a few nodes that matter, where the map has not written them."""
+    """Names for a few nodes that matter, where the map has not written them, or has cut them short in a cell."""
     if sheet.hurried or not len(nodes):
         return
     nodes = sheet.in_view(nodes)
-    nodes = nodes[np.isnan(sheet.name_boxes(nodes)[:, 0]) & ~np.isin(nodes, list(sheet.called_out))]
-    if not 0 < len(nodes) <= _MOST_NAMES:
+    if len(nodes) > _MOST_NAMES:
+        return
+    left, _, right, _ = sheet.name_boxes(nodes).T
+    whole = np.array([sheet.ruler.width(sheet.stage.caption(node)[0], False) for node in nodes.tolist()])
+    written = right - left >= (0.75 * whole * sheet.label_size if sheet.folded else 0)
+    nodes = nodes[~written & ~np.isin(nodes, list(sheet.called_out))]
+    if not len(nodes):
         return
     size = max(6, sheet.font_size - 1)
     texts = [

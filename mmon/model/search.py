@@ -10,6 +10,7 @@ _LID = re.compile(r"(lid\s*)?(0x[0-9a-f]{1,4}|[0-9]{1,5})")
 _TERM = re.compile(r"(?:[^\s,\[]|\[[^\[\]]*\]|\[)+")
 _BRACKETS = re.compile(r"\[([0-9, -]+)\]")
 _RANGE = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
+_DIGITS = re.compile(r"[0-9]{1,18}")
 _LONGEST_QUERY = 4096
 
 
@@ -82,21 +83,20 @@ def _host_list(term: str) -> Callable[[str], bool]:
     ]
 
     def fits(name: str) -> bool:
-        ends = {len(texts[0])} if name.startswith(texts[0]) else set()
+        starts = {len(texts[0])} if name.startswith(texts[0]) else set()
         for allowed, text in zip(ranges, texts[1:], strict=True):
-            ends = {
+            starts = {
                 end + len(text)
-                for start in ends
-                for end in range(start + 1, min(len(name), start + 18) + 1)
+                for start in starts
+                if (digits := _DIGITS.match(name, start))
+                for end in range(start + 1, digits.end() + 1)
                 if name.startswith(text, end) and _in_ranges(name[start:end], allowed)
             }
-        return len(name) in ends
+        return len(name) in starts
 
     return fits
 
 
 def _in_ranges(digits: str, ranges: list[tuple[int, int, int]]) -> bool:
-    if not (digits.isascii() and digits.isdigit()):
-        return False
     number = int(digits)
     return any(low <= number <= high and digits == str(number).zfill(width) for width, low, high in ranges)

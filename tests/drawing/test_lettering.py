@@ -7,7 +7,8 @@ from mmon.drawing.lettering import Ruler
     ("text", "room", "expected"),
     [
         ("node00134", 9, "node00134"),
-        ("node00134", 7, "…e00134"),
+        ("node00134", 7, "…00134"),
+        ("mirabelle012", 8, "…elle012"),
         ("node00134", 6, "…00134"),
         ("node00134", 4, "134"),
         ("node00134", 2, ""),

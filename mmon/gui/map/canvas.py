@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QRegion
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from mmon.drawing.camera import CLOSEST, Camera
@@ -45,6 +45,7 @@ class Canvas(QWidget):
         self._heat: tuple[Mapping[LinkKey, float] | None, str] = (None, "")
         self._camera = Camera(self.width(), self.height())
         self._fitted = True
+        self._held = False
         self._lifted: Lifted | None = None
         self._ground: Sheet | None = None
         self._ground_image: QImage | None = None
@@ -135,6 +136,10 @@ class Canvas(QWidget):
         self._fitted = True
         self.update()
 
+    def _hold_still(self) -> None:
+        """A fitted map must not slide from under a node that is being moved. It is fitted again at the next resize."""
+        self._camera, self._fitted, self._held = self.camera, False, self._held or self._fitted
+
     def zoom_in(self) -> None:
         self.zoom_by(ZOOM_STEP)
 
@@ -175,7 +180,7 @@ class Canvas(QWidget):
                 min(max(camera.x, left - slack_x), right + slack_x),
                 min(max(camera.y, top - slack_y), bottom + slack_y),
             )
-            self._camera, self._fitted = replace(camera, x=x, y=y), False
+            self._camera, self._fitted, self._held = replace(camera, x=x, y=y), False, False
             self.update()
 
     def point_of(self, node: str) -> QPoint:
@@ -239,8 +244,8 @@ class Canvas(QWidget):
             return False
         corners = new.to_screen(np.array([old.to_map(0, 0), old.to_map(old.width, old.height)])).tolist()
         area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
-        for bare in QRegion(self.rect()).subtracted(QRegion(area.toRect().adjusted(1, 1, -1, -1))):
-            painter.fillRect(bare, QColor(sheet.inks.paper))
+        if not area.contains(QRectF(self.rect())):
+            painter.fillRect(self.rect(), QColor(sheet.inks.paper))
         painter.drawImage(area, self._ground_image)
         return True
 
@@ -261,6 +266,9 @@ class Canvas(QWidget):
             self._top, self._painted_at = top.scene, perf_counter()
             if self._ground is not before:
                 self._drawing_takes = self._painted_at - start
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fitted |= self._held and self._lifted is None
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in _RESTYLING:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import isnan
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QResizeEvent, QUndoStack, QWheelEvent
@@ -109,7 +110,11 @@ class MapView(Canvas):
         if self.chart and node in self.chart.node_index:
             self._reveal(node)
             name = self.chart.nodes[self.chart.node_index[node]].title
-            self._editor.edit(node, self._arrangement.labels.get(node, name), name, self.point_of(node))
+            point = self.point_of(node)
+            if sheet := self._sheet():
+                box = self._grounded(sheet).name_boxes(sheet.indices(Place((node,)))[0])[0]
+                point.setY(point.y() if isnan(box[1]) else round(box[1] + sheet.label_size / 2 + 3))
+            self._editor.edit(node, self._arrangement.labels.get(node, name), name, point)
 
     def _keep_label(self, node: str, label: str) -> None:
         named = self.chart.overlay.fabric.by_id.get(node) if self.chart else None
@@ -151,6 +156,7 @@ class MapView(Canvas):
         self.find_bar.setGeometry(self.width() - width - 8, top + 8, width, self.find_bar.sizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         self._editor.finish()
         self._place_children()
 
@@ -187,7 +193,7 @@ class MapView(Canvas):
         if not (chart := self.chart):
             return
         if self._lifted is None or press.resting is None:
-            self._camera, self._fitted = self.camera, False
+            self._hold_still()
             press.resting = Stage(chart, self._arrangement)
             carried = (chart.node_index[node] for node in press.carried if node in chart.node_index)
             self._lifted = Lifted(press.resting, press.resting.with_hosts(carried))
@@ -293,7 +299,7 @@ class MapView(Canvas):
             self.pan_by(-way[0] * _KEY_PAN, -way[1] * _KEY_PAN)
         elif modifiers & _SHIFT:
             step = _KEY_NUDGE / self.camera.scale
-            self._camera, self._fitted = self.camera, False
+            self._hold_still()
             self._edit("Move", moved(stage, self.selection.nodes, way[0] * step, way[1] * step))
         elif (found := neighbour(stage, chart.node_index[node], way) if node else max(0, chart.own)) is not None:
             self._select(Place(nodes=(chart.nodes[found].id,)))

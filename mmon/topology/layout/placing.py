@@ -9,7 +9,7 @@ from mmon.topology.layout.blocks import Block, best_lines, column, flattened, ro
 from mmon.topology.layout.mesh import lay_out_mesh
 from mmon.topology.layout.plan import BODY_HEIGHT, CHIP_SIZE, SLOT_HEIGHT, SLOT_WIDTH, Box, Frame, Layout, Spot
 from mmon.topology.layout.pods import find_pods
-from mmon.topology.layout.steady import Outgrown, extended, shifted_onto
+from mmon.topology.layout.steady import Outgrown, extended
 from mmon.topology.layout.tiers import find_tiers
 from mmon.topology.layout.tree import lay_out_tree
 from mmon.topology.layout.wiring import Wiring, components, wiring_of, without_nodes
@@ -22,7 +22,7 @@ def lay_out(fabric: Fabric, earlier: Layout | None = None) -> Layout:
     """Nodes that are in `earlier` keep their places.
 
     The exception is a network that has outgrown the earlier map, as when our own cable was out, or a cluster boots.
-    Only our own host then stays, and the network is laid out afresh round it.
+    It gets the layout that it would have had from the start, which is also the one that saved positions refer to.
     """
     chips = _chips(fabric)
     layout = _without_chips(without_nodes(fabric, chips) if chips else fabric, earlier)
@@ -50,13 +50,10 @@ def _without_chips(fabric: Fabric, earlier: Layout | None) -> Layout:
         return Layout(kept, earlier.frames, earlier.roomy)
     wiring = wiring_of(fabric)
     fresh = _afresh(wiring, len(fabric.nodes) <= _MOST_ROOMY_NODES)
-    if not earlier or not kept:
-        return fresh
-    if len(kept) > 1 and len(kept) * _MOST_GROWTH >= len(fabric.nodes):
+    if earlier and len(kept) > 1 and len(kept) * _MOST_GROWTH >= len(fabric.nodes):
         with suppress(Outgrown):
             return extended(earlier, fresh, wiring)
-    anchor = fabric.own if fabric.own in kept else min(kept)
-    return shifted_onto(fresh, anchor, kept[anchor])
+    return fresh
 
 
 def _afresh(wiring: Wiring, roomy: bool) -> Layout:

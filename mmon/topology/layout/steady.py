@@ -6,7 +6,7 @@ from itertools import count
 from math import copysign, floor
 
 from mmon.topology.layout.hosts import RING_CELL
-from mmon.topology.layout.plan import SLOT_HEIGHT, SLOT_WIDTH, Box, Frame, Layout, Point, Spot
+from mmon.topology.layout.plan import CELL_GAP, SLOT_HEIGHT, SLOT_WIDTH, Box, Frame, Layout, Point, Spot
 from mmon.topology.layout.wiring import Wiring
 
 _FARTHEST_SEARCH = 12
@@ -48,7 +48,7 @@ class _Floor:
 
 
 def _room(spot: Spot) -> Box:
-    half_width, half_height = max(spot.width, SLOT_WIDTH) / 2 - 0.5, SLOT_HEIGHT / 2 - 0.5
+    half_width, half_height = max(spot.width + CELL_GAP, SLOT_WIDTH) / 2 - 0.5, SLOT_HEIGHT / 2 - 0.5
     return Box(spot.x - half_width, spot.y - half_height, spot.x + half_width, spot.y + half_height)
 
 
@@ -56,14 +56,6 @@ def _squares(box: Box) -> Iterator[tuple[int, int]]:
     for x in range(floor(box.left / 256), floor(box.right / 256) + 1):
         for y in range(floor(box.top / 256), floor(box.bottom / 256) + 1):
             yield x, y
-
-
-def shifted_onto(fresh: Layout, node: str, spot: Spot) -> Layout:
-    """The whole layout, moved so that `node` is at `spot`."""
-    x, y = spot.x - fresh.spots[node].x, spot.y - fresh.spots[node].y
-    spots = {other: old._replace(x=old.x + x, y=old.y + y) for other, old in fresh.spots.items()}
-    spots[node] = spots[node]._replace(x=spot.x, y=spot.y)
-    return Layout(spots, tuple(frame.shifted(x, y) for frame in fresh.frames), fresh.roomy)
 
 
 def extended(earlier: Layout, fresh: Layout, wiring: Wiring) -> Layout:

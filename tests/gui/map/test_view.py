@@ -134,6 +134,7 @@ def test_one_double_click_relabels(qtbot, show, fabric):
 
 def test_the_map_stays_fitted_until_the_user_zooms_or_pans(qtbot, show):
     view = show(SMALL)
+    drag(qtbot, view, view.point_of("leaf0"), QPoint(-20, 20))
     view.resize(500, 400)
     assert all(view.rect().contains(view.point_of(node.id)) for node in SMALL.nodes)
     point, scale = view.point_of("h2.2"), view.camera.scale

@@ -181,8 +181,7 @@ def test_hosts_that_come_up_on_an_empty_leaf_stand_in_a_column_under_it():
 def test_a_cluster_that_boots_gets_its_usual_layout_rather_than_a_jumble():
     fabric = fat_tree(3000)
     booting = lay_out(without(fabric, {host.id for host in fabric.hosts[1::2]}))
-    grown, usual = places(lay_out(fabric, booting)), places(lay_out(fabric))
-    assert np.ptp([np.subtract(grown[node], usual[node]) for node in usual], axis=0) == pytest.approx([0, 0], abs=1e-6)
+    assert lay_out(fabric, booting) == lay_out(fabric)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -200,6 +199,4 @@ def test_a_tree_with_much_of_it_lost_and_miscabled_is_laid_out_without_overlap(s
 def test_a_network_that_appears_round_a_lone_host_gets_its_usual_layout():
     fabric = clos(128)
     lone = lay_out(Fabric((Node("h0", "h0", "host"),), (), own="h0"))
-    grown, usual = places(lay_out(fabric, lone)), places(lay_out(fabric))
-    assert grown["h0"] == places(lone)["h0"]
-    assert np.ptp([np.subtract(grown[node], usual[node]) for node in usual], axis=0) == pytest.approx([0, 0], abs=1e-6)
+    assert lay_out(fabric, lone) == lay_out(fabric)
