@@ -9,7 +9,8 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
+
+import numpy as np
 
 from benchmarks.figure import Figure
 from benchmarks.map_frames import HOSTS, frame_figures, with_faults
@@ -41,14 +42,18 @@ window.grab().save(sys.argv[1], "PNG", 75)
 """
 
 
-def _process(folder: Path, runs: int, *command: object) -> tuple[float, float]:
-    """The median seconds and megabytes of a command."""
+def _in_turn(folder: Path, runs: int, *commands: tuple[object, ...]) -> list[tuple[float, float]]:
+    """The median seconds and megabytes of each command. They take turns, so that other load falls on them alike."""
     environment = os.environ | dict.fromkeys(("XDG_CONFIG_HOME", "XDG_STATE_HOME", "PYTHONPYCACHEPREFIX"), str(folder))
-    # An installed program has its byte code. The first run writes it, and the median leaves that run out.
+    # An installed program has its byte code. The first run writes it, and is not counted.
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    words = [sys.executable, "-c", _MEASURE, *map(str, command)]
-    results = [subprocess.check_output(words, env=environment, text=True).split() for _ in range(runs)]
-    return median(float(seconds) for seconds, _ in results), median(float(size) for _, size in results)
+
+    def measured(command: tuple[object, ...]) -> list[float]:
+        words = [sys.executable, "-c", _MEASURE, *map(str, command)]
+        return [float(number) for number in subprocess.check_output(words, env=environment, text=True).split()]
+
+    results = np.array([[measured(command) for command in commands] for _ in range(runs + 1)])
+    return [(seconds, megabytes) for seconds, megabytes in np.median(results[1:], axis=0).tolist()]
 
 
 def _whole_runs(fabric: Fabric, folder: Path) -> Iterator[Figure]:
@@ -56,12 +61,12 @@ def _whole_runs(fabric: Fabric, folder: Path) -> Iterator[Figure]:
     text.write_text(format_ibnetdiscover(fabric))
     graph.write_text("graph {\n" + "".join(f'"{a.node}" -- "{b.node}"\n' for a, b, _ in fabric.links) + "}\n")
     mmon = (sys.executable, "-m", "mmon")
-    seconds, megabytes = _process(folder, 5, *mmon, text, "-geometry", "1600x1000", "--screenshot", picture)
-    sfdp, _ = _process(folder, 3, "sfdp", "-Tplain", graph)
+    ours = (*mmon, text, "-geometry", "1600x1000", "--screenshot", picture)
+    (seconds, megabytes), (sfdp, _) = _in_turn(folder, 3, ours, ("sfdp", "-Tplain", graph))
     yield Figure("From ibnetdiscover text to a screenshot", seconds, "s", 1 / 3, sfdp, "sfdp's layout")
     yield Figure("Peak memory of that run", megabytes, "MB", 250)
-    first, _ = _process(folder, 7, *mmon, "--screenshot", picture)
-    bare, _ = _process(folder, 7, sys.executable, "-c", _BARE_WINDOW, picture)
+    windows = (*mmon, "--screenshot", picture), (sys.executable, "-c", _BARE_WINDOW, picture)
+    (first, _), (bare, _) = _in_turn(folder, 9, *windows)
     yield Figure("First window, no source", first, "s", 2, bare, "a bare PySide6 window")
 
 

@@ -12,6 +12,7 @@ from statistics import median
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPen, QWheelEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView, QWidget
 
 from benchmarks.figure import Figure
@@ -107,7 +108,9 @@ def _our_frames(view: MapView, leaf: str) -> dict[str, float]:
 
     # A pan of one pixel leaves no use for the kept picture, so all of the map is drawn again.
     times = {"Repaint": _median_ms(lambda frame: view.pan_by(1 if frame % 2 else -1, 0), _SECONDS_EACH)}
+    # The wheel turns without a pause, so the map stretches its last picture for most of these frames.
     times["Zoom"] = _median_ms(zoom, _SECONDS_EACH)
+    QTest.qWait(100)
     view.fit()
     _mouse(view, QEvent.Type.MouseButtonPress, grip)
     times["Drag"] = _median_ms(

@@ -73,8 +73,9 @@ def _draw_crowd(sheet: Sheet, links: Indices, thin: bool) -> None:
     opacity = 0.55 if sheet.folded and not thin else 1.0
     if thin and not few:
         density = min(ink.sum(), _MOST_INK) / (camera.width * camera.height)
+        faintest = min(0.7, max(0.24, 55 / len(links)))
         crowding = max(1.0, chart.cables_per_switch)
-        opacity = float(np.clip(min(0.2 / max(density, 0.01), 3.2 / crowding) * camera.ratio**0.7, 0.24, 0.8))
+        opacity = float(np.clip(min(0.2 / max(density, 0.01), 3.2 / crowding) * camera.ratio**0.7, faintest, 0.8))
     if sheet.accents.heat:
         unknown = np.isnan(sheet.accents.heat.links[links])
         draw_lines(sheet, links[unknown], theme.live_link, 0.0, opacity=0.5 * opacity)

@@ -47,6 +47,8 @@ def draw_ground(sheet: Sheet, lifted: Lifted | None = None) -> None:
         draw_marked_links(sheet, still)
         draw_badges(sheet, still)
     _finish(sheet, whole=lifted is not None)
+    if lifted:
+        draw_legend(sheet)
 
 
 def over(ground: Sheet, stage: Stage, accents: Accents) -> Sheet:
@@ -57,6 +59,7 @@ def over(ground: Sheet, stage: Stage, accents: Accents) -> Sheet:
 
 
 def draw_top(sheet: Sheet, lifted: Lifted | None = None) -> None:
+    """What lies over the network, short of the legend."""
     marks = marked(sheet)
     if lifted:
         marks = lifted.share(marks, True)
@@ -81,13 +84,12 @@ def _finish(sheet: Sheet, whole: bool) -> None:
         draw_ports(sheet, links[chart.to_host[links]] if crowded else links, sheet.theme.live_link)
     sheet.scene += sheet.floating
     sheet.floating.clear()
-    if whole:
-        draw_legend(sheet)
 
 
 def whole_scene(sheet: Sheet) -> Scene:
     draw_ground(sheet)
     draw_top(sheet)
+    draw_legend(sheet)
     return sheet.scene
 
 

@@ -73,8 +73,6 @@ class Sheet:
     given_theme: Theme
     ruler: Ruler
     accents: Accents = field(default_factory=Accents)
-    hurried: bool = False
-    """For a frame in the middle of a quick zoom, which does without floating labels."""
     space: Space = field(default_factory=Space)
     named: list[tuple[Indices, Floats]] = field(default_factory=list)
     """Batches of nodes whose names are written, with each name's left, top, right and bottom."""

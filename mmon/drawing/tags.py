@@ -40,7 +40,7 @@ def draw_ports(sheet: Sheet, links: Indices, colour: str) -> None:
     """A number at each end that is on a switch, and at a host's end where the host has several ports."""
     chart, camera = sheet.chart, sheet.camera
     links = links[[link not in sheet.numbered for link in links.tolist()]]
-    if sheet.hurried or not len(links):
+    if not len(links):
         return
     sheet.numbered.update(links.tolist())
     points = courses(sheet, links)
@@ -67,7 +67,7 @@ def draw_ports(sheet: Sheet, links: Indices, colour: str) -> None:
 
 def draw_callouts(sheet: Sheet, nodes: Indices, colour: str) -> None:
     """Names for a few nodes that matter, where the map has not written them, or has cut them short in a cell."""
-    if sheet.hurried or not len(nodes):
+    if not len(nodes):
         return
     nodes = sheet.in_view(nodes)
     if len(nodes) > _MOST_NAMES:

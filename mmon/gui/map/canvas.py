@@ -15,7 +15,7 @@ from mmon.drawing.camera import CLOSEST, Camera
 from mmon.drawing.chart import Chart
 from mmon.drawing.composing import Lifted, draw_ground, draw_top, over
 from mmon.drawing.inks import inks_of
-from mmon.drawing.legend import legend_box
+from mmon.drawing.legend import draw_legend, legend_box
 from mmon.drawing.picking import link_at, node_at
 from mmon.drawing.scene import Scene
 from mmon.drawing.sheet import Accents, Heat, Sheet
@@ -23,7 +23,7 @@ from mmon.drawing.stage import Stage
 from mmon.files.errors import MmonError
 from mmon.gui import look
 from mmon.gui.map.painting import Typeface, paint_scene
-from mmon.gui.map.picture import blank_image, save_sheet
+from mmon.gui.map.picture import image_of, save_sheet
 from mmon.model.fabric import Arrangement, LinkKey
 from mmon.model.finding import Severity
 from mmon.model.overlay import Place
@@ -51,9 +51,10 @@ class Canvas(QWidget):
         self._ground_image: QImage | None = None
         self._ground_shown = False
         self._top: Scene = []
+        self._stretchable: tuple[Camera, QImage] | None = None
         self._painted_at = self._drawing_takes = 0.0
         self._hurry = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._hurry.timeout.connect(self.update)
+        self._hurry.timeout.connect(self._redraw)
         self._typeface = Typeface(self.font(), look.theme())
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(200, 140)
@@ -129,7 +130,7 @@ class Canvas(QWidget):
             self.update()
 
     def _redraw(self) -> None:
-        self._ground = self._ground_image = None
+        self._ground = self._ground_image = self._stretchable = None
         self.update()
 
     def fit(self) -> None:
@@ -220,10 +221,8 @@ class Canvas(QWidget):
 
     def _paint_ground(self, painter: QPainter, ground: Sheet) -> None:
         """A picture is kept only if it is likely to be used again: every frame of a pan is new."""
-        if self._ground_image is None and (self._ground_shown or self._hurry.isActive()):
-            self._ground_image = blank_image(ground)
-            with QPainter(self._ground_image) as into_image:
-                paint_scene(into_image, ground.scene, self._typeface, ground.camera.ratio)
+        if self._ground_image is None and self._ground_shown:
+            self._ground_image = image_of(ground, self._typeface)
         if self._ground_image is None:
             painter.fillRect(self.rect(), QColor(ground.inks.paper))
             paint_scene(painter, ground.scene, self._typeface, ground.camera.ratio)
@@ -236,18 +235,19 @@ class Canvas(QWidget):
         if perf_counter() - self._painted_at < self._drawing_takes / 2:
             self._hurry.start()
 
-    def _paint_stretched(self, painter: QPainter, sheet: Sheet) -> bool:
-        if not self._hurry.isActive() or self._ground is None or self._ground_image is None:
-            return False
-        old, new = self._ground.camera, sheet.camera
-        if old == new or not 1 / _MOST_STRETCH < new.scale / old.scale < _MOST_STRETCH:
-            return False
+    def _paint_stretched(self, painter: QPainter, sheet: Sheet) -> None:
+        new = sheet.camera
+        if not self._stretchable or not 1 / _MOST_STRETCH < new.scale / self._stretchable[0].scale < _MOST_STRETCH:
+            whole = Sheet(sheet.stage, new, sheet.given_theme, sheet.ruler, sheet.accents)
+            draw_ground(whole)
+            draw_top(whole)
+            self._stretchable = (new, image_of(whole, self._typeface))
+        old, image = self._stretchable
         corners = new.to_screen(np.array([old.to_map(0, 0), old.to_map(old.width, old.height)])).tolist()
         area = QRectF(QPointF(*corners[0]), QPointF(*corners[1]))
         if not area.contains(QRectF(self.rect())):
             painter.fillRect(self.rect(), QColor(sheet.inks.paper))
-        painter.drawImage(area, self._ground_image)
-        return True
+        painter.drawImage(area, image)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -255,13 +255,16 @@ class Canvas(QWidget):
                 painter.fillRect(self.rect(), QColor(inks_of(look.theme()).paper))
                 return
             start, before = perf_counter(), self._ground
-            if self._paint_stretched(painter, sheet):
-                top = replace(sheet, hurried=True)
+            if self._hurry.isActive() and not self._lifted:
+                self._paint_stretched(painter, sheet)
+                top = sheet
             else:
                 ground = self._grounded(sheet)
                 self._paint_ground(painter, ground)
                 top = over(ground, sheet.stage, self._accents)
-            draw_top(top, self._lifted)
+                draw_top(top, self._lifted)
+            if not self._lifted:
+                draw_legend(top)
             paint_scene(painter, top.scene, self._typeface, sheet.camera.ratio)
             self._top, self._painted_at = top.scene, perf_counter()
             if self._ground is not before:

@@ -20,11 +20,14 @@ from mmon.model.fabric import Arrangement
 from mmon.model.overlay import Overlay
 
 
-def blank_image(sheet: Sheet) -> QImage:
+def image_of(sheet: Sheet, typeface: Typeface) -> QImage:
+    """What has been drawn on a sheet so far."""
     camera = sheet.camera
     image = QImage(round(camera.width * camera.ratio), round(camera.height * camera.ratio), QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(camera.ratio)
     image.fill(QColor(sheet.inks.paper))
+    with QPainter(image) as painter:
+        paint_scene(painter, sheet.scene, typeface, camera.ratio)
     return image
 
 
@@ -40,12 +43,10 @@ def save_sheet(path: str | os.PathLike[str], sheet: Sheet, typeface: Typeface) -
 
 
 def _write_png(path: str | os.PathLike[str], sheet: Sheet, typeface: Typeface) -> None:
-    image = blank_image(sheet)
-    with QPainter(image) as painter:
-        paint_scene(painter, whole_scene(sheet), typeface, sheet.camera.ratio)
+    whole_scene(sheet)
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    QImageWriter(buffer, b"png").write(image)
+    QImageWriter(buffer, b"png").write(image_of(sheet, typeface))
     write_whole(path, bytes(buffer.data().data()))
 
 
