@@ -41,6 +41,10 @@ PANELS = (
     Item("route", "R&oute", "The hops of the route that is drawn", "Ctrl+8", "route", True),
     Item("events", "&Events", "Each change that was seen, with its time", "Ctrl+9", "events", True),
 )
+_BETWEEN_PANELS = (
+    Item("float", "F&loat or Dock Panel", "Float the panel that has the keyboard, or dock it again", "Ctrl+Shift+F"),
+    Item("to-map", "Go to the &Map", "Give the keyboard back to the map", "F6"),
+)
 _CONNECT = (
     Item("demo", "&Demo (Simulated Myrinet)", "Run the bundled MCP on a simulated network", "", "play"),
     Item("ib", "&InfiniBand Subnet…", "Watch the live subnet through infiniband-diags", "", "network"),
@@ -114,7 +118,7 @@ MENUS = (
     Menu("&Edit", _EDIT),
     Menu("&View", _VIEW),
     Menu("&Network", _NETWORK),
-    Menu("&Special", PANELS),
+    Menu("&Special", (*PANELS, None, *_BETWEEN_PANELS)),
     Menu("&Help", _HELP),
 )
 

@@ -56,7 +56,7 @@ class BoardControls:
         drawn, commands = self._session.survey.drawn, self._window.commands
         menu = QMenu(self._workspace.map)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        node = drawn.fabric.by_id[place.nodes[0]] if drawn and len(place.nodes) == 1 else None
+        node = drawn.fabric.by_id.get(place.nodes[0]) if drawn and len(place.nodes) == 1 else None
         if node:
             self._add_node_items(menu, node)
         if isinstance(self._session.source, Simulated):

@@ -1,8 +1,10 @@
 """The Compare toggle, and choosing the map to compare with."""
 
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
 from mmon.files.errors import MmonError
+from mmon.files.progress import Cancelled
 from mmon.gui.file_dialogs import MAPS, ask_to_open
 from mmon.gui.plain import show_error
 from mmon.sources.survey import Baseline, read_baseline
@@ -16,12 +18,15 @@ class Comparing:
         self._workspace, self._window = workspace, workspace.window
         self._toggle = self._window.commands["compare"]
         self._chosen: Baseline | None = None
+        self._passed_over: WeakSet[Workspace] = WeakSet()
+        """Those that were open when a file was chosen instead."""
         self._shown: Baseline | None = None
         self._window.commands.handle("compare", self._toggled)
         self._window.commands.handle("compare-with", self._ask)
 
     def start(self, baseline: Baseline) -> None:
         self._chosen = baseline
+        self._passed_over.update(window.workspace for window in self._window.desk.windows if window.workspace)
         self._set(baseline)
 
     def show(self) -> None:
@@ -29,8 +34,10 @@ class Comparing:
         if survey.baseline is not self._shown:
             self._shown = survey.baseline
             if survey.baseline:
-                self._workspace.saving.adopt(survey.adopted)
-                self._workspace.feed.docks.show("changes")
+                self._workspace.saving.adopt(survey.adopted, undoable=True)
+                self._workspace.feed.docks.lend("changes")
+            else:
+                self._workspace.feed.docks.take_back("changes")
 
     def _set(self, baseline: Baseline | None) -> None:
         self._toggle.setChecked(baseline is not None)
@@ -40,7 +47,7 @@ class Comparing:
     def _toggled(self) -> None:
         if not self._toggle.isChecked():
             self._set(None)
-        elif baseline := self._chosen or self._from_other_window():
+        elif baseline := self._from_other_window() or self._chosen:
             self._set(baseline)
         else:
             self._toggle.setChecked(False)
@@ -50,15 +57,16 @@ class Comparing:
         """The file or dump whose window was used last."""
         for window in reversed(self._window.desk.windows):
             other = window.workspace
-            if other and other is not self._workspace and not other.session.live:
+            if other and other is not self._workspace and not other.session.live and other not in self._passed_over:
                 mapped = other.session.survey.mapped
                 if mapped and mapped.fabric:
-                    return Baseline(other.title, mapped.fabric, other.map.arrangement)
+                    return Baseline(other.title, other.opened.word, mapped.fabric, other.map.arrangement)
         return None
 
     def _ask(self) -> None:
         def failed(error: MmonError) -> None:
-            show_error(self._window, "Cannot compare", error)
+            if not isinstance(error, Cancelled):
+                show_error(self._window, "Cannot compare", error)
 
         def read(paths: list[str]) -> None:
             self._window.opener.submit(lambda progress: read_baseline(paths[0], progress), self.start, failed)

@@ -29,6 +29,8 @@ class Desk(QObject):
         self.windows: list[MainWindow] = []
         """The one used last is last."""
         self.log_windows: list[LogWindow] = []
+        self.ending = False
+        """The program ends whatever the windows would like."""
 
     def new_window(self) -> MainWindow:
         window = MainWindow(self)
@@ -52,14 +54,17 @@ class Desk(QObject):
             print(f"mmon: {printable(str(error))}", file=sys.stderr)
 
     def close_all(self) -> None:
-        """Each window with unsaved edits asks first."""
+        """Each window with unsaved edits asks first, in turn. Cancel leaves them all open."""
+        for main in reversed(self.windows):
+            if main.workspace and main.workspace.saving.unfinished and not self.ending:
+                main.workspace.saving.finish(self.close_all)
+                return
         for window in (*self.log_windows, *self.windows):
             window.close()
 
     def shut_down(self) -> None:
         """Close every window without asking."""
-        for window in self.windows:
-            window.setWindowModified(False)
+        self.ending = True
         self.close_all()
         self.save_settings()
 

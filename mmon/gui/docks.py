@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
-from PySide6.QtWidgets import QDockWidget, QTabWidget, QWidget
+from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QDockWidget, QTabWidget, QWidget
 
 from mmon.gui import look
 from mmon.gui.actions import PANELS
+from mmon.gui.placement import on_screen
 
 if TYPE_CHECKING:
     from mmon.gui.main_window import MainWindow
@@ -17,6 +18,10 @@ _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDoc
 _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
 # The share of its floating height that a panel gets beneath the map.
 _BOTTOM_SHARE = 0.58
+# In a narrower window, such as the original's 600 pixels, docked panels would leave no room for the map.
+_ROOM_FOR_PANELS = 900
+_LEAST = QSize(340, 300)
+_LIFT = QPoint(48, 32)
 
 
 class _Home(NamedTuple):
@@ -49,9 +54,36 @@ class _Dock(QDockWidget):
         self.topLevelChanged.connect(self._floated)
 
     def _floated(self, floating: bool) -> None:
-        if floating and not self._has_floated and self.isVisible():
-            self.resize(self.wanted_size)
-        self._has_floated |= floating
+        if not self.isVisible():
+            self._has_floated |= floating
+            return
+        dragged = QApplication.mouseButtons() != Qt.MouseButton.NoButton
+        if floating and not self._has_floated:
+            self._has_floated = True
+            self.resize(on_screen(self.wanted_size, self))
+            if not dragged:
+                # Left where it was, it would seem not to have floated, and would hide the tabs behind it.
+                QTimer.singleShot(0, self, lambda: self._put(self.pos() - _LIFT))
+        if not dragged:
+            QTimer.singleShot(0, self, self.take_keyboard)
+
+    def _put(self, corner: QPoint) -> None:
+        screen = self.screen().availableGeometry()
+        x = min(corner.x(), screen.right() - self.width())
+        y = min(corner.y(), screen.bottom() - self.height())
+        self.move(max(x, screen.left()), max(y, screen.top()))
+
+    def float_at(self, corner: QPoint) -> None:
+        self.setFloating(True)
+        self.resize(on_screen(self.wanted_size, self))
+        self._put(corner)
+
+    def take_keyboard(self) -> None:
+        if panel := self.widget():
+            self.activateWindow()
+            controls = (child for child in panel.findChildren(QWidget) if child.isVisible() and child.isEnabled())
+            tabbed = (control for control in controls if control.focusPolicy() & Qt.FocusPolicy.TabFocus)
+            (panel.focusProxy() or next(tabbed, panel)).setFocus()
 
 
 class Docks(QObject):
@@ -76,7 +108,14 @@ class Docks(QObject):
             dock.visibilityChanged.connect(partial(self._visibility_changed, item.name))
             dock.toggleViewAction().toggled.connect(window.commands[item.name].setChecked)
             window.commands.handle(item.name, partial(self._toggle, item.name))
+        window.commands.handle("float", self._float)
+        window.commands.handle("to-map", self._focus_map)
         self._placed: set[str] = set()
+        self._lent: set[str] = set()
+
+    @property
+    def cramped(self) -> bool:
+        return self._window.width() < _ROOM_FOR_PANELS
 
     def panel(self, name: str) -> QWidget:
         if name not in self.panels:
@@ -97,9 +136,37 @@ class Docks(QObject):
         if self.in_front(name):
             self.docks[name].hide()
         else:
+            if self.cramped and name not in self._placed:
+                self._placed.add(name)
+                self.docks[name].float_at(self._window.frameGeometry().topRight() + _LIFT / 2 * len(self._placed))
             self.show(name)
-            self.panels[name].setFocus()
+            self.docks[name].take_keyboard()
+        self._lent.discard(name)
         self._window.commands[name].setChecked(not self.docks[name].isHidden())
+
+    def _float(self) -> None:
+        focus = QApplication.focusWidget()
+        if dock := next((dock for dock in self.docks.values() if focus and dock.isAncestorOf(focus)), None):
+            dock.setFloating(not dock.isFloating())
+        else:
+            self._window.status.say("Click in a panel first, or open one with Ctrl+1 to Ctrl+9.")
+
+    def _focus_map(self) -> None:
+        self._window.activateWindow()
+        if view := self._window.centralWidget():
+            view.setFocus()
+
+    def lend(self, name: str) -> None:
+        """Show a panel for as long as a toggle is on."""
+        if self.docks[name].isHidden():
+            self._lent.add(name)
+        self.show(name)
+
+    def take_back(self, name: str) -> None:
+        """A panel that the user opened stays."""
+        if name in self._lent:
+            self._lent.remove(name)
+            self.docks[name].hide()
 
     def show(self, name: str) -> None:
         """A panel that the user has not placed becomes a tab beside those in its area."""
@@ -110,8 +177,9 @@ class Docks(QObject):
             if beside and name not in self._placed:
                 self._window.tabifyDockWidget(beside[0], dock)
             dock.show()
-            if not beside and not dock.isFloating():
-                self._size(dock)
+            outgrows = beside and area == _BOTTOM and name not in self._placed
+            if not dock.isFloating() and (not beside or outgrows):
+                self._size(max([dock, *beside], key=lambda each: each.wanted_size.height()))
             self._placed.add(name)
         dock.raise_()
 
@@ -128,18 +196,34 @@ class Docks(QObject):
             self._window.resizeDocks([dock], [dock.wanted_size.width()], Qt.Orientation.Horizontal)
 
     def show_only(self, names: Sequence[str]) -> None:
-        """All in view at once: the tall ones take the right and left sides in turn."""
+        """In view at once as far as there is room, and as tabs beyond that. The tall ones take the sides in turn."""
+        self._lent.clear()
         for dock in self.docks.values():
             dock.hide()
+        names = list(dict.fromkeys(names))
         tall = [name for name in names if _HOMES[name].area == _RIGHT]
-        for name in dict.fromkeys(names):
-            area = (_RIGHT, _LEFT)[tall.index(name) % 2] if name in tall else _BOTTOM
-            self.panel(name)
-            self._window.addDockWidget(area, self.docks[name])
-            self.docks[name].show()
-            self._placed.add(name)
+        beneath = self._window.width() - sum(self.docks[name].wanted_size.width() for name in tall[:2])
+        down, across = self._window.height() // _LEAST.height(), beneath // _LEAST.width()
+        self._fill(_RIGHT, tall[::2], down)
+        self._fill(_LEFT, tall[1::2], down)
+        self._fill(_BOTTOM, [name for name in names if name not in tall], across)
         for name in names:
             self._size(self.docks[name])
+        self._placed.update(names)
+
+    def _fill(self, area: Qt.DockWidgetArea, names: Sequence[str], room: int) -> None:
+        docks = [self.docks[name] for name in names]
+        apart = docks[: max(room, 1)]
+        for name, dock in zip(names, docks, strict=True):
+            self.panel(name)
+            self._window.addDockWidget(area, dock)
+            if dock not in apart:
+                self._window.tabifyDockWidget(apart[-1], dock)
+            dock.show()
+        for dock in apart:
+            dock.raise_()
+        if area == _BOTTOM and len(apart) > 1:
+            self._window.resizeDocks(apart, [self._window.width()] * len(apart), Qt.Orientation.Horizontal)
 
     def restore(self, key: str, defaults: Sequence[str]) -> None:
         """The docks as they were last left for sources like this one, or else `defaults`, the first in front."""
@@ -155,6 +239,8 @@ class Docks(QObject):
 
     def remember(self) -> None:
         if self._layout_key:
+            for name in list(self._lent):
+                self.take_back(name)
             settings = self._window.settings
             settings.set(f"docks/{self._layout_key}", bytes(self._window.saveState().toBase64().data()).decode())
             settings.set(f"placed/{self._layout_key}", sorted(self._placed))

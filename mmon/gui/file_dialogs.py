@@ -3,9 +3,10 @@
 import os
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from mmon.gui.placement import on_screen
 from mmon.storage.settings import Settings
 
 ANY_FILE = "All files (*)"
@@ -16,6 +17,7 @@ def _dialog(parent: QWidget, settings: Settings, title: str, native: bool = True
     dialog = QFileDialog(parent, title)
     dialog.setOption(QFileDialog.Option.DontUseNativeDialog, not native)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(on_screen(QSize(780, 500), dialog))
     folder = settings.get("folder", "")
     dialog.setDirectory(folder if os.path.isdir(folder) else os.curdir)
     dialog.filesSelected.connect(lambda paths: settings.set("folder", os.path.dirname(paths[0])))

@@ -15,6 +15,7 @@ from mmon.files.escaping import printable
 from mmon.gui import look
 from mmon.gui.actions import Actions
 from mmon.gui.file_dialogs import ANY_FILE, MAPS, ask_to_open
+from mmon.gui.placement import on_screen
 from mmon.gui.plain import menu_text
 from mmon.gui.start_page import StartPage
 from mmon.gui.status_bar import StatusBar
@@ -36,7 +37,6 @@ _OPENERS = {
 _SCHEMES = ("system", "light", "dark")
 _SIZE = QSize(1280, 800)
 _CASCADE, _LEAST_HEIGHT = 36, 600
-_FRAME = QSize(20, 50)
 
 
 class MainWindow(QMainWindow):
@@ -49,7 +49,7 @@ class MainWindow(QMainWindow):
         self.desk = desk
         self.settings = desk.settings
         self.workspace: Workspace | None = None
-        self.opener = Worker(self)
+        self.opener = Worker(self, abandons=True)
         self.commands = Actions(self.menuBar())
         self.tool_bar = ToolBar(self.commands)
         self.addToolBar(self.tool_bar)
@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
             # Its made-up screen is small, and need not hold a screenshot back.
             self.resize(_SIZE)
         elif not self.restoreGeometry(remembered):
-            self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME))
+            self.resize(on_screen(_SIZE, self))
         look.place_main_window(self)
         if self.desk.windows:
             # Lower and smaller than the last one, so that both can be seen and neither leaves the screen.
@@ -173,9 +173,9 @@ class MainWindow(QMainWindow):
         super().changeEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.workspace and self.isWindowModified():
+        if self.workspace and self.workspace.saving.unfinished and not self.desk.ending:
             event.ignore()
-            self.workspace.saving.ask_before_closing()
+            self.workspace.saving.finish(self.close)
             return
         self.opener.stop()
         if self.workspace:

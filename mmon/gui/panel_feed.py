@@ -1,5 +1,6 @@
 """Builds each panel when it is first wanted, and hands it the session's state."""
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -13,8 +14,11 @@ from mmon.model.snapshot import Snapshot
 if TYPE_CHECKING:
     from mmon.gui.workspace import Workspace
 
-# In a narrower window, such as the original's 600 pixels, panels would leave no room for the map.
-_ROOM_FOR_PANELS = 900
+
+def _told_apart(*paths: str) -> list[str]:
+    """Files of one name, each with the folders in which they differ."""
+    shared = os.path.commonpath([os.path.dirname(os.path.abspath(path)) for path in paths])
+    return [os.path.relpath(path, shared) for path in paths]
 
 
 class PanelFeed:
@@ -44,7 +48,7 @@ class PanelFeed:
         self._view.selected.connect(self._selected)
 
     def open_usual_panels(self, snapshot: Snapshot) -> None:
-        if self._workspace.window.width() < _ROOM_FOR_PANELS and snapshot.fabric and snapshot.fabric.links:
+        if self.docks.cramped and snapshot.fabric and snapshot.fabric.links:
             self.docks.restore("narrow", [])
             return
         events = ["events"] if self._session.live else []
@@ -120,7 +124,7 @@ class PanelFeed:
     def _debug(self) -> QWidget:
         from mmon.gui.panels.debug import DebugPanel
 
-        panel = DebugPanel()
+        panel = DebugPanel(self._settings)
         if state := self._settings.get("debug", dict[str, object]()):
             panel.restore(state)
         self._feeders["debug"] = lambda: panel.show_sample(self._session.history)
@@ -132,7 +136,9 @@ class PanelFeed:
 
         panel, session = FindingsPanel(), self._session
         panel.chosen.connect(lambda finding: self._go_to(finding.place))
-        self._feeders["findings"] = lambda: panel.show_findings(session.survey.findings, session.survey.all_clear)
+        self._feeders["findings"] = lambda: panel.show_findings(
+            session.survey.findings, session.survey.all_clear, not session.survey.doubt
+        )
         return panel
 
     def _cables(self) -> QWidget:
@@ -146,7 +152,7 @@ class PanelFeed:
         def feed() -> None:
             table, links = self._session.survey.cables, self._session.survey.in_snapshot(self._view.selection).links
             if table is not None and table is not shown[0]:
-                panel.show_cables(table)
+                panel.show_cables(table, self._session.wishes.labels)
             if links and links != shown[1]:
                 panel.select(links[0])
             shown[:] = table, links
@@ -162,8 +168,12 @@ class PanelFeed:
 
         def feed() -> None:
             baseline, drawn = self._session.survey.baseline, self._session.survey.drawn
-            changes = drawn.changes if baseline and drawn else None
-            panel.show_changes(changes, baseline.title if baseline else "", self._workspace.title)
+            if baseline is None or drawn is None:
+                panel.show_changes(None)
+            elif baseline.title == self._workspace.title:
+                panel.show_changes(drawn.changes, *_told_apart(baseline.word, self._workspace.opened.word))
+            else:
+                panel.show_changes(drawn.changes, baseline.title, self._workspace.title)
 
         self._feeders["changes"] = feed
         return panel

@@ -1,4 +1,4 @@
-"""Sizes and places a window as X resources ask."""
+"""Sizes and places a window as X resources ask, and as the screen allows."""
 
 from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtWidgets import QDockWidget, QWidget
@@ -8,10 +8,16 @@ from mmon.xresources.table import RESOURCES
 from mmon.xresources.values import Geometry, Offset
 
 _USUAL = QSize(1200, 720)
+_FRAME = QSize(20, 50)
 # Panels that were squeezed take a share of each enlargement, so one may not be enough.
 _TRIES = 6
 # The names that widgets carry here, where the original's resources have another.
 _ALIASES = {"Net": "XmScrolledWindow", "top": "debugDialog.pane.top"}
+
+
+def on_screen(size: QSize, window: QWidget) -> QSize:
+    """No larger than fits the window's screen, with its frame."""
+    return size.boundedTo(window.screen().availableSize() - _FRAME)
 
 
 def size_of(settings: Settings, widget: str, default: QSize) -> QSize:
@@ -29,7 +35,7 @@ def place(window: QWidget, settings: Settings) -> bool:
         window.installEventFilter(_MapFitter(window, for_map))
     if not (width or height or geometry.position):
         return False
-    usual = _USUAL.boundedTo(window.screen().availableSize())
+    usual = on_screen(_USUAL, window)
     window.resize(width or usual.width(), height or usual.height())
     if geometry.position:
         screen = window.screen().virtualGeometry()

@@ -28,7 +28,8 @@ class PolicyControls:
     def _ask(self) -> None:
         from mmon.gui.thresholds import PolicyDialog
 
-        dialog = PolicyDialog(self._session.wishes.policy, self._window)
+        latest = self._session.history.latest
+        dialog = PolicyDialog(self._session.wishes.policy, self._window, myrinet_first=bool(latest and latest.board))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.accepted.connect(lambda: self._set(dialog.policy()))
         dialog.open()

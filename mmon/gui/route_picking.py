@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 from mmon.files.errors import MmonError
 from mmon.files.progress import Cancelled, Progress
 from mmon.gui.worker import Worker
-from mmon.model.fabric import LinkKey
+from mmon.model.fabric import Fabric, LinkKey
 from mmon.model.naming import find_node
 from mmon.model.overlay import Place
 from mmon.model.routes import Trace
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from mmon.gui.panels.route import RoutePanel
     from mmon.gui.workspace import Workspace
 
+_Ways = tuple[Fabric, Trace, Trace | None]
+"""A route and the way back, with the fabric that names their nodes."""
 _OFF = "Turn on Routes in the tool bar, then click a host or a link."
 _PICK = "Click a host to see the route to it, and Shift-click to pick another source. Click a link to see who uses it."
 
@@ -26,6 +28,7 @@ class RoutePicking:
         self._toggle = workspace.window.commands["routes"]
         self.worker = Worker(workspace)
         self.traced: Trace | None = None
+        self._last_whole: Trace | None = None
         self._source: str | None = None
         self._destination: str | None = None
         self._link: LinkKey | None = None
@@ -50,11 +53,11 @@ class RoutePicking:
 
     def start(self, host: str) -> None:
         """For `--route`."""
-        mapped = self._session.survey.mapped
+        drawn = self._session.survey.drawn
         try:
-            if mapped is None or mapped.fabric is None:
+            if drawn is None:
                 raise MmonError("this source has no map")
-            self.pick(None, find_node(mapped.fabric, host, self._view.arrangement.labels).id)
+            self.pick(None, find_node(drawn.fabric, host, self._view.arrangement.labels).id)
         except MmonError as error:
             self._workspace.window.status.say(f"--route: {error}")
             self._workspace.failed.emit(MmonError(f"--route: {error}"))
@@ -70,7 +73,7 @@ class RoutePicking:
         on = self._session.want_routes = self._toggle.isChecked()
         self._asked = ()
         if on:
-            self._workspace.feed.docks.show("route")
+            self._workspace.feed.docks.lend("route")
             mapped = self._session.survey.mapped
             if self._session.live and mapped and mapped.routes is None:
                 self._session.sample(remap=True)
@@ -79,6 +82,7 @@ class RoutePicking:
             self.worker.cancel()
             self._source = self._destination = self._link = None
             self._hint(_OFF)
+            self._workspace.feed.docks.take_back("route")
 
     def _clicked(self, node: str, shift: bool) -> None:
         drawn = self._session.survey.drawn
@@ -123,6 +127,7 @@ class RoutePicking:
 
     def _show_route(self, snapshot: Snapshot) -> None:
         from mmon.topology.routing import route_between
+        from mmon.topology.severed import severed_route
 
         fabric, drawn = snapshot.fabric, self._session.survey.drawn
         assert fabric
@@ -131,23 +136,31 @@ class RoutePicking:
         destination = self._destination
         if source is None or destination is None:
             return self._hint(_PICK)
-        for node in (source, destination):
-            if node not in fabric.by_id:
-                gone = drawn.fabric.by_id.get(node)
-                return self._hint(f"There is no route: {gone.title if gone else node} is no longer on the network.")
+        if source not in fabric.by_id or destination not in drawn.fabric.by_id:
+            gone = drawn.fabric.by_id.get(source if source not in fabric.by_id else destination)
+            return self._hint(f"There is no route: {gone.title if gone else 'that host'} is no longer on the network.")
+        survey, whole = self._session.survey, self._last_whole
+        known = whole if whole and (whole.source, whole.destination) == (source, destination) else None
 
-        def trace(progress: Progress) -> tuple[Trace, Trace]:
-            both = route_between(snapshot, source, destination), route_between(snapshot, destination, source)
+        def trace(progress: Progress) -> _Ways:
+            ways: _Ways
+            if destination in fabric.by_id:
+                there, back = route_between(snapshot, source, destination), route_between(snapshot, destination, source)
+                ways = fabric, there, back
+            else:
+                ways = *severed_route(fabric, *survey.lost(), source, destination, known), None
             progress.check()
-            return both
+            return ways
 
-        def done(traces: tuple[Trace, Trace]) -> None:
-            if self._toggle.isChecked():
-                self.traced = traces[0]
-                self._view.set_route(self._session.survey.on_map(Place((source, destination), traces[0].links)))
-                self._panel.show_route(fabric, *traces, self._names())
+        return self.worker.submit(trace, self._draw, self._failed, "route")
 
-        return self.worker.submit(trace, done, self._failed, "route")
+    def _draw(self, ways: _Ways) -> None:
+        if self._toggle.isChecked():
+            there = self.traced = ways[1]
+            if there.complete:
+                self._last_whole = there
+            self._view.set_route(self._session.survey.on_map(Place((there.source, there.destination), there.links)))
+            self._panel.show_route(*ways, self._names())
 
     def _show_crossing(self, snapshot: Snapshot, link: LinkKey) -> None:
         from mmon.topology.crossing import Crossing, pairs_crossing
@@ -160,6 +173,8 @@ class RoutePicking:
 
         def done(crossing: Crossing) -> None:
             if self._toggle.isChecked():
+                self.traced = None
+                self._view.set_route(None)
                 self._panel.show_crossing(fabric, link, crossing, self._names())
 
         return self.worker.submit(

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QMessageBox
@@ -21,6 +21,7 @@ from mmon.sources.source import Handshaking, MapperSilent
 if TYPE_CHECKING:
     from mmon.gui.workspace import Workspace
 
+T = TypeVar("T")
 _PICTURES = {".png": "PNG picture", ".svg": "SVG picture"}
 _HANDSHAKE_TIP = "Ask the mapper to hold still, so that the map in the dump is whole."
 
@@ -36,24 +37,30 @@ class Saving:
         self._session = workspace.session
         self.worker = Worker(workspace)
         self._saved = Arrangement()
+        self._under_way = 0
+        self._when_saved: Callable[[], object] | None = None
+        self._question: QMessageBox | None = None
         word = workspace.opened.word
         self._name = re.sub(r"(\.\w+)?(\.gz)?$", "", os.path.basename(word), count=1).strip("-") or "network"
         self.can_attach = not self._session.live and os.path.isfile(word)
+        self._window.status.follow(self.worker)
         self._view.arranged.connect(self._edited)
         self._window.commands.handle("save-map", self.ask_to_save_map)
         self._window.commands.handle("export", self._ask_to_export)
         self._window.commands.handle("save-dump", self._ask_to_dump)
         self._window.commands.handle("attach", self._ask_to_attach)
 
-    def adopt(self, arrangement: Arrangement) -> None:
+    def adopt(self, arrangement: Arrangement, undoable: bool = False) -> None:
         """Use labels and positions from a file where the user has given none. That is no edit."""
         merged = self._view.arrangement.over(arrangement)
         if merged != self._view.arrangement:
             self._saved = self._saved.over(arrangement)
-            self._view.set_arrangement(merged)
+            (self._view.rearrange if undoable else self._view.set_arrangement)(merged)
+            self._workspace.follow_labels()
 
     def take_over(self, other: "Saving") -> None:
         self._view.set_arrangement(other._view.arrangement)
+        self._workspace.follow_labels()
         self._mark_saved(other._saved)
         other._window.setWindowModified(False)
 
@@ -68,18 +75,57 @@ class Saving:
         if not isinstance(error, Cancelled):
             show_error(self._window, "Cannot save", error)
 
-    def ask_before_closing(self) -> None:
+    @property
+    def unfinished(self) -> bool:
+        """Whether closing now would lose an edit, or a file that is being saved."""
+        return bool(self._under_way) or self._window.isWindowModified()
+
+    def finish(self, then: Callable[[], object]) -> None:
+        """Wait for what is being saved, or else ask about the edits. `then` follows if all goes well."""
+        self._window.raise_()
+        self._window.activateWindow()
+        if self._under_way:
+            self._when_saved = then
+            self._window.status.say("The window will close when the file is saved.")
+        elif self._question is None:
+            self._ask_about_edits(then)
+
+    def _counted(
+        self, done: Callable[[T], None], failed: Callable[[MmonError], None]
+    ) -> tuple[Callable[[T], None], Callable[[MmonError], None]]:
+        """The two endings of a save, which is under way until one of them is called."""
+        self._under_way += 1
+
+        def saved(result: T) -> None:
+            self._under_way -= 1
+            then, self._when_saved = self._when_saved, None
+            done(result)
+            if then:
+                QTimer.singleShot(0, self._window, then)
+
+        def not_saved(error: MmonError) -> None:
+            self._under_way -= 1
+            self._when_saved = None
+            failed(error)
+
+        return saved, not_saved
+
+    def _ask_about_edits(self, then: Callable[[], object]) -> None:
+        def go_on() -> None:
+            self._window.setWindowModified(False)
+            QTimer.singleShot(0, self._window, then)
+
         buttons = QMessageBox.StandardButton
         text = f"The labels or positions on the map of {self._workspace.title} have not been saved."
-        box = message_box(self._window, QMessageBox.Icon.Question, "Save the map?", text)
+        box = self._question = message_box(self._window, QMessageBox.Icon.Question, "Save the map?", text)
         box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
-        box.button(buttons.Save).clicked.connect(lambda: self.ask_to_save_map(self._close))
-        box.button(buttons.Discard).clicked.connect(self._close)
+        box.button(buttons.Save).clicked.connect(lambda: self.ask_to_save_map(go_on))
+        box.button(buttons.Discard).clicked.connect(go_on)
+        box.finished.connect(self._answered)
         box.open()
 
-    def _close(self) -> None:
-        self._window.setWindowModified(False)
-        QTimer.singleShot(0, self._window, self._window.close)
+    def _answered(self) -> None:
+        self._question = None
 
     def ask_to_save_map(self, then: Callable[[], None] | None = None) -> None:
         dialog = save_dialog(self._window, self._window.settings, "Save As Map", self._name, {".mmonmap": "mmon map"})
@@ -115,7 +161,7 @@ class Saving:
 
         if extension not in _PICTURES:
             kept = arrangement.under({node.id: node.id for node in fabric.nodes})
-            self.worker.submit(lambda _: export_map(path, fabric, kept), done, self._failed)
+            self.worker.submit(lambda _: export_map(path, fabric, kept), *self._counted(done, self._failed))
             return
         try:
             self._view.export_picture(path)
@@ -155,7 +201,10 @@ class Saving:
             else:
                 self._failed(error)
 
-        self._session.act(lambda watch, progress: watch.save_dump(path, handshake, arrangement, progress), done, failed)
+        self._session.act(
+            lambda watch, progress: watch.save_dump(path, handshake, arrangement, progress),
+            *self._counted(done, failed),
+        )
 
     def _offer_choice(self, path: str, error: MapperSilent) -> None:
         text = f"{error}\n\nNothing is saved yet. Without the handshake, the map may be caught half-written."

@@ -72,6 +72,7 @@ class Session(QObject):
         wishes = replace(self.wishes, **changes)
         if any(getattr(wishes, name) != getattr(self.wishes, name) for name in changes):
             self.wishes, self._survey_due = wishes, True
+            self._watch.labels = wishes.labels
             self._think()
 
     def sample(self, remap: bool = False) -> None:

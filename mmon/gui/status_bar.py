@@ -31,10 +31,11 @@ class StatusBar(QStatusBar):
         self.cancel.clicked.connect(self._cancel)
         self.health = QToolButton(autoRaise=True)
         self.health.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.health.setToolTip(tooltip("Show the findings"))
+        self.health.setToolTip(tooltip("Show the details"))
         for widget in (self._doing, self._bar, self.cancel, self.health):
             self.addPermanentWidget(widget)
             widget.hide()
+        self._health = ("", "")
         self._working: Worker | None = None
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._patience.timeout.connect(lambda: self._show_progress(True))
@@ -43,7 +44,8 @@ class StatusBar(QStatusBar):
         self.showMessage(printable(text), _MESSAGE_MS)
 
     def show_health(self, icon: str, text: str) -> None:
-        if text != self.health.text():
+        if (icon, text) != self._health:
+            self._health = (icon, text)
             self.health.setIcon(look.icon(icon))
             self.health.setText(text)
             self.health.show()

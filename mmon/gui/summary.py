@@ -1,11 +1,11 @@
 """The status bar's words for a session."""
 
 import time
-from collections.abc import Sequence
 
 from mmon.gui.session import Session
-from mmon.model.finding import SEVERITIES, Finding
+from mmon.model.finding import SEVERITIES
 from mmon.model.units import counted
+from mmon.sources.survey import Survey
 
 _PARTS = {"fabric": "map", "counters": "counters", "ports": "counters"}
 
@@ -24,20 +24,24 @@ def summary(session: Session) -> str:
         hosts = counted(len(fabric.hosts), "host" if fabric.network == "myrinet" else "host adapter")
         switches = counted(len(fabric.switches), "switch", "switches")
         parts.append(f"{hosts}, {switches}, {counted(len(fabric.links), 'link')}")
+    stale = ", ".join(sorted({_PARTS[part] for part in latest.stale if part in _PARTS})) if latest else ""
+    stale = stale and f" (stale: {stale})"
     if latest and session.live:
-        stale = sorted(_PARTS[part] for part in latest.stale if part in _PARTS)
-        parts.append(f"sampled at {_clock(latest.time)}" + (f" (stale: {', '.join(stale)})" if stale else ""))
+        parts.append(f"sampled at {_clock(latest.time)}{stale}")
         if mapped and not session.follow_map:
             parts.append(f"map held since {_clock(mapped.time)}")
     elif latest and session.source.description.kind == "dump":
-        parts.append(f"frozen at {_clock(latest.time, dated=True)}")
+        parts.append(f"frozen at {_clock(latest.time, dated=True)}{stale}")
     if session.faults:
         parts.append(counted(len(session.faults), "planted fault"))
     return "  ·  ".join(parts)
 
 
-def health(findings: Sequence[Finding]) -> tuple[str, str]:
+def health(survey: Survey) -> tuple[str, str]:
     """An icon's name and a few words."""
+    findings, changes = survey.findings, survey.drawn.changes if survey.baseline and survey.drawn else ()
     counts = {severity: sum(finding.severity == severity for finding in findings) for severity in SEVERITIES}
-    words = ", ".join(counted(count, severity) for severity, count in counts.items() if count)
-    return (findings[0].severity, words) if findings else ("good", "No findings")
+    words = ", ".join(counted(count, noun) for noun, count in (*counts.items(), ("change", len(changes))) if count)
+    if words:
+        return findings[0].severity if findings else "changes", words
+    return ("unknown", f"No findings ({survey.doubt})") if survey.doubt else ("good", "No findings")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QRegularExpression, Qt
+from PySide6.QtCore import QRegularExpression, QSize, Qt
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
     QDialog,
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from mmon.checks.mcp import LOW
 from mmon.checks.policy import Policy
+from mmon.gui.placement import on_screen
 from mmon.gui.plain import PlainLabel
 from mmon.model.ports import PORT_COUNTERS
 from mmon.model.variables import BY_NAME
@@ -27,13 +28,14 @@ _MYRINET = ("Freses", "NetReceiveBadCrcs")
 _Button = QDialogButtonBox.StandardButton
 
 
-def _groups(policy: Policy) -> dict[str, list[tuple[str, str]]]:
+def _groups(policy: Policy, myrinet_first: bool) -> dict[str, list[tuple[str, str]]]:
     """By heading, each counter's name and title."""
     groups = {
         heading: [(counter.name, counter.title) for counter in PORT_COUNTERS if counter.meaning == meaning]
         for heading, meaning in (("InfiniBand: damage", "damage"), ("InfiniBand: waits and drops", "congestion"))
     }
-    groups["Myrinet"] = [(name, BY_NAME[name].title) for name in _MYRINET]
+    myrinet = {"Myrinet": [(name, BY_NAME[name].title) for name in _MYRINET]}
+    groups = myrinet | groups if myrinet_first else groups | myrinet
     listed = {name for rows in groups.values() for name, _ in rows}
     groups["Others"] = [(name, name) for name in policy.thresholds if name not in listed]
     return {heading: rows for heading, rows in groups.items() if rows}
@@ -46,7 +48,7 @@ def _label(text: str, role: str, wrap: bool = False) -> PlainLabel:
 
 
 class PolicyDialog(QDialog):
-    def __init__(self, policy: Policy, parent: QWidget | None = None) -> None:
+    def __init__(self, policy: Policy, parent: QWidget | None = None, myrinet_first: bool = False) -> None:
         super().__init__(parent)
         self._policy = policy
         self.setWindowTitle("Thresholds and Ignored Cables")
@@ -58,7 +60,7 @@ class PolicyDialog(QDialog):
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Thresholds and ignored cables")
         advice = "A counter is reported once it is above its threshold. An empty field keeps the default."
-        self._add_page("&Thresholds", advice, self._threshold_form())
+        self._add_page("&Thresholds", advice, self._threshold_form(myrinet_first))
         advice = "One to a line: a node, or node/port for one cable. The Cables panel's Ignore button adds them too."
         self._add_page("&Ignored", advice, self.ignored)
         self.buttons = QDialogButtonBox(_Button.Ok | _Button.Cancel | _Button.RestoreDefaults)
@@ -70,7 +72,7 @@ class PolicyDialog(QDialog):
         layout = QVBoxLayout(self)
         layout.addWidget(self.tabs)
         layout.addWidget(self.buttons)
-        self.resize(self.fontMetrics().horizontalAdvance("n" * 76), 600)
+        self.resize(on_screen(QSize(self.fontMetrics().horizontalAdvance("n" * 76), 660), self))
 
     def policy(self) -> Policy:
         thresholds = {name: int(field.text()) for name, field in self.fields.items() if field.text()}
@@ -85,14 +87,14 @@ class PolicyDialog(QDialog):
         layout.addWidget(body, 1)
         self.tabs.addTab(page, title)
 
-    def _threshold_form(self) -> QWidget:
+    def _threshold_form(self, myrinet_first: bool) -> QWidget:
         form = QWidget()
         grid = QGridLayout(form)
         grid.setContentsMargins(0, 0, 8, 0)
         grid.setVerticalSpacing(4)
         grid.setHorizontalSpacing(14)
         grid.setColumnStretch(1, 1)
-        for heading, rows in _groups(self._policy).items():
+        for heading, rows in _groups(self._policy, myrinet_first).items():
             label = _label(heading, "heading")
             label.setContentsMargins(0, 8, 0, 0)
             grid.addWidget(label, grid.rowCount(), 0, 1, 3)

@@ -67,7 +67,7 @@ class ToolBar(QToolBar):
         self.period = PeriodScale()
         self.addWidget(self.period)
         self.addSeparator()
-        actions["interrupts"].setIconText(" i ")
+        actions["interrupts"].setIconText("i")
         actions["reset"].setIconText("Reset")
         for name in _BUTTONS:
             if name is None:
@@ -96,7 +96,9 @@ class ToolBar(QToolBar):
         button = self.widgetForAction(action)
         assert isinstance(button, QToolButton)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly if action.icon().isNull() else style)
-        if not action.icon().isNull() and style == Qt.ToolButtonStyle.ToolButtonTextBesideIcon:
+        if action.icon().isNull():
+            button.setFixedWidth(button.sizeHint().height())
+        elif style == Qt.ToolButtonStyle.ToolButtonTextBesideIcon:
             self._worded.append(button)
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         button.setAccessibleName(action.text().replace("&", "").rstrip("…"))

@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
 from mmon.files.errors import MmonError
-from mmon.files.progress import Progress
+from mmon.files.progress import Cancelled, Progress
 
 T = TypeVar("T")
 
@@ -19,26 +20,29 @@ class _Job:
     done: Callable[[Any], None]
     failed: Callable[[MmonError], None]
     progress: Progress
+    result: Any = None
+    error: Exception | None = None
 
 
 class Worker(QObject):
     """Jobs run in order, one at a time, and a new one replaces a waiting one with the same key.
 
-    The owner must call `stop` before it goes.
+    The owner must call `stop` before it goes. A worker that `abandons` does not wait for a cancelled job, which
+    suits jobs that share nothing and may be slow to notice, such as the reading of a file.
     """
 
     progressed = Signal(str, object)
     """What the running job is doing, and how much of it is done (0 to 1, or None)."""
     idle = Signal()
-    _ended = Signal()
+    _ended = Signal(object)
     _reported = Signal(str, object)
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, abandons: bool = False) -> None:
         super().__init__(parent)
+        self._abandons = abandons
         self._waiting: dict[object, _Job] = {}
         self._running: _Job | None = None
         self._thread: threading.Thread | None = None
-        self._outcome: tuple[Any, Exception | None] = (None, None)
         self._stopped = False
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._reported.connect(self._relay, Qt.ConnectionType.QueuedConnection)
@@ -61,8 +65,11 @@ class Worker(QObject):
 
     def cancel(self) -> None:
         """Cancel the running job."""
-        if self._running:
-            self._running.progress.cancel()
+        if job := self._running:
+            job.progress.cancel()
+            if self._abandons:
+                self._thread = None
+                self._end(job, None, Cancelled("cancelled"))
 
     def stop(self) -> None:
         """Cancel everything and wait for the thread. Nothing is delivered afterwards."""
@@ -81,21 +88,27 @@ class Worker(QObject):
 
     def _run(self, job: _Job) -> None:
         try:
-            self._outcome = (job.work(job.progress), None)
+            job.result = job.work(job.progress)
         except Exception as error:
-            self._outcome = (None, error)
-        self._ended.emit()
+            job.error = error
+        # An abandoned job can outlive the worker's Qt object.
+        with suppress(RuntimeError):
+            self._ended.emit(job)
 
     def _relay(self, text: str, fraction: float | None) -> None:
         if self._running:
             self.progressed.emit(text, fraction)
 
-    def _deliver(self) -> None:
-        job, (result, error) = self._running, self._outcome
-        if job is None or self._thread is None:
+    def _deliver(self, job: _Job) -> None:
+        if job is self._running and self._thread:
+            self._thread.join()
+            self._thread = None
+            self._end(job, job.result, job.error)
+
+    def _end(self, job: _Job, result: object, error: Exception | None) -> None:
+        self._running = None
+        if self._stopped:
             return
-        self._thread.join()
-        self._running, self._thread, self._outcome = None, None, (None, None)
         try:
             if error is None:
                 job.done(result)

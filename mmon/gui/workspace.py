@@ -10,8 +10,7 @@ from mmon.gui.availability import reasons_against
 from mmon.gui.board_controls import BoardControls
 from mmon.gui.comparing import Comparing
 from mmon.gui.launch import Launch
-from mmon.gui.map.view import MapView
-from mmon.gui.map_controls import MapControls
+from mmon.gui.map_controls import MapControls, WorkspaceMap
 from mmon.gui.panel_feed import PanelFeed
 from mmon.gui.policy_controls import PolicyControls
 from mmon.gui.route_picking import RoutePicking
@@ -37,7 +36,7 @@ class Workspace(QObject):
         self.title = opened.source.description.title
         self._launch: Launch | None = launch
         self.session = Session(opened.source, self, launch.lead_in)
-        self.map = MapView()
+        self.map = WorkspaceMap()
         window.setCentralWidget(self.map)
         self.map.setFocus()
         self.map.show_message("Reading the first sample…")
@@ -54,7 +53,8 @@ class Workspace(QObject):
         period.box.setValue(launch.period or DEFAULT_PERIOD)
         period.allow("" if self.session.live else "This source is frozen, so there is nothing to sample.")
         window.status.follow(self.session.sampler)
-        window.status.health.clicked.connect(lambda: self.feed.docks.show("findings"))
+        window.status.health.clicked.connect(self._show_health_details)
+        self.map.arranged.connect(self.follow_labels)
         self.session.updated.connect(self._show)
         self.session.failed.connect(self._show_failure)
         self.update_commands()
@@ -76,6 +76,14 @@ class Workspace(QObject):
         for name, why_not in reasons_against(self).items():
             self.window.commands.allow(name, why_not)
 
+    def follow_labels(self) -> None:
+        """The survey that this asks for brings new labels to every panel."""
+        self.session.wish(labels=self.map.arrangement.labels)
+
+    def _show_health_details(self) -> None:
+        survey = self.session.survey
+        self.feed.docks.show("changes" if survey.baseline and not survey.findings else "findings")
+
     def _show(self) -> None:
         snapshot = self.session.history.latest
         assert snapshot
@@ -92,14 +100,14 @@ class Workspace(QObject):
         self.routes.show()
         self.feed.show()
         self.window.status.summary.setText(summary(self.session))
-        self.window.status.show_health(*health(self.session.survey.findings))
+        self.window.status.show_health(*health(self.session.survey))
 
     def _begin(self, launch: Launch, snapshot: Snapshot) -> None:
         """What to open, and how often to sample, depend on what the source turns out to have."""
         if snapshot.arrangement:
             self.saving.adopt(snapshot.arrangement)
         scans = snapshot.ports is not None and snapshot.fabric is not None and bool(snapshot.fabric.switches)
-        if scans and launch.period is None:
+        if scans and self.session.live and launch.period is None:
             self.window.tool_bar.period.box.setValue(SCAN_PERIOD)
         if launch.panels is None:
             self.feed.open_usual_panels(snapshot)
@@ -110,6 +118,6 @@ class Workspace(QObject):
             if self.session.history.latest is None:
                 self.map.show_message("The scan was cancelled. Press F5 to scan again.")
         else:
-            self.map.show_message(f"{error}\nmmon keeps trying." if self.session.live else str(error))
+            self.map.show_message(f"{error}\n\nmmon keeps trying." if self.session.live else str(error))
             self.window.status.show_health("error", "No sample")
             self.failed.emit(error)

@@ -1,5 +1,6 @@
 """Samples a source over time, in node ids and port numbers that stay the same from map to map."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from mmon.files.errors import MmonError
@@ -27,6 +28,8 @@ class Watch:
 
     def __init__(self, source: Source) -> None:
         self.source = source
+        self.labels: Mapping[str, str] = {}
+        """The user's, by steady id. Changes are worded with them."""
         self._tracker = Tracker()
         self._raw: Snapshot | None = None
         self._overlay: Overlay | None = None
@@ -42,7 +45,7 @@ class Watch:
         self._raw = raw
         changes: tuple[Change, ...] = ()
         if raw.fabric is not None and raw.fabric is not self._raw_fabric:
-            overlay = self._overlay = self._tracker.update(raw.fabric)
+            overlay = self._overlay = self._tracker.update(raw.fabric, self.labels)
             changes = overlay.changes
             self._raw_fabric, self._routes = raw.fabric, (None, None)
             self._steady_fabric = living(overlay) if _renumbers(overlay, raw.fabric) else None

@@ -15,14 +15,17 @@ def superimpose(
     """The compare, with the baseline's names and port numbers, and the id that each baseline node has in it.
 
     `tracked` is `current` with the dead nodes that are still drawn; a missing node takes the place of its dead self.
+    `labels` are by the ids on screen.
     """
-    compared = compare(baseline, current, labels)
+    compared = compare(baseline, current, new_labels=labels)
     ids = dict(compared.new_ids)
     if gone := [node.id for node in compared.fabric.nodes if node.id not in ids]:
         pairs = match(baseline, tracked.fabric).pairs if tracked.node_marks else {}
         for node in gone:
             dead = pairs.get(node)
             ids[node] = dead if dead and dead not in current.by_id else _unused(node, tracked.fabric)
+        if of_gone := {node: labels[ids[node]] for node in gone if ids[node] in labels}:
+            compared = compare(baseline, current, of_gone, labels)
     if all(old == new for old, new in ids.items()):
         return compared, ids
     return _with_ids(compared, ids), ids

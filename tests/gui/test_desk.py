@@ -1,9 +1,13 @@
 import os
+import threading
 
+import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
+from mmon.model.fabric import Arrangement
 from mmon.storage.settings import Settings
+from tests.gui.windows import id_of
 
 
 def drop(window, *paths):
@@ -36,3 +40,36 @@ def test_a_bad_file_gets_a_message_and_what_was_open_stays(windows, data, tmp_pa
     assert "cut.dat:" in windows.answer("OK")
     windows.sample(live, after=1)
     assert (windows.desk.windows, len(live.session.history.samples) > 1) == ([live.window], True)
+
+
+def test_quitting_asks_about_each_edited_window_and_cancel_keeps_the_rest(windows):
+    plain, *edited = (windows.open("demo") for _ in range(3))
+    for workspace in edited:
+        workspace.map.rearrange(Arrangement({id_of(workspace, "oak"): "mine"}))
+    windows.desk.close_all()
+    windows.answer("Cancel")
+    assert len(windows.desk.windows) == 3
+    plain.window.commands["quit"].trigger()
+    for _ in edited:
+        windows.answer("Discard")
+    windows.until(lambda: not windows.desk.windows)
+
+
+def test_closing_waits_for_a_dump_that_has_not_begun(windows, tmp_path):
+    live, scan_over = windows.open("demo"), threading.Event()
+    live.session.act(lambda *_: scan_over.wait(30), lambda _: None, pytest.fail)
+    live.saving.save_dump(str(tmp_path / "a.mmondump"), handshake=True)
+    closed = live.window.close()
+    scan_over.set()
+    windows.until(lambda: not windows.desk.windows)
+    assert (closed, (tmp_path / "a.mmondump").exists()) == (False, True)
+
+
+def test_a_window_closes_while_it_waits_to_open_a_file(windows, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    window = windows.desk.new_window()
+    drop(window, pipe)
+    with open(pipe, "wb"):
+        assert window.close()
+        windows.close()
+    windows.until(lambda: "mmon worker" not in [thread.name for thread in threading.enumerate()])

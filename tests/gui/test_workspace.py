@@ -147,3 +147,32 @@ def test_panels_and_the_debug_list_are_remembered(windows):
     windows.until(lambda: again.in_front("debug"))
     assert (again.in_front("counters"), again.docks["findings"].isHidden()) == (False, True)
     assert again.panels["debug"].state()["rows"] == [["Freses", ""]]
+
+
+def test_the_route_to_a_host_that_has_gone_is_drawn_as_far_as_it_goes(windows):
+    watched = windows.open("demo", Launch(route="oak", period=60), faults=("unplug=oak@5",))
+    whole = watched.routes.traced
+    windows.sample(watched, after=15)
+    late = windows.open("demo", Launch(route="oak", period=60, lead_in=20), faults=("unplug=oak@5",))
+    assert (watched.routes.traced.links, watched.routes.traced.origin) == (whole.links[:-1], "mcp")
+    assert (len(late.routes.traced.links), late.routes.traced.origin) == (3, "computed")
+    assert "oak is no longer on the network" in late.feed.docks.panels["route"].there.trouble.text()
+
+
+def test_a_panel_that_a_toggle_opened_goes_with_the_toggle(windows):
+    live = windows.open("demo")
+    docks = live.feed.docks
+    windows.do(live, "routes")
+    windows.until(lambda: not docks.in_front("counters"))
+    windows.do(live, "routes")
+    windows.until(lambda: docks.in_front("counters"))
+    for command in ("route", "routes", "routes"):
+        windows.do(live, command)
+    assert not docks.docks["route"].isHidden()
+
+
+def test_in_a_narrow_window_a_panel_floats_and_leaves_the_map_its_room(windows):
+    live = windows.open("demo", Launch(panels=(), period=60))
+    live.window.resize(600, 500)
+    windows.do(live, "debug")
+    assert (live.feed.docks.docks["debug"].isFloating(), live.map.width()) == (True, 600)

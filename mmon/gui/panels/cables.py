@@ -1,6 +1,6 @@
 """The Cables panel: a row for each cable, worst first, that sorts, filters and selects on the map."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -17,7 +17,7 @@ from mmon.model.overlay import Place
 from mmon.model.units import counted
 
 _NO_CABLES = "No cables to list. Open a map or a live network."
-_NO_MATCH = "No cable fits the filter. It looks at names, GUIDs, rates and states."
+_NO_MATCH = "No cable fits the filter. It looks at names, labels, GUIDs, rates and states."
 _Order = Qt.SortOrder
 
 
@@ -57,8 +57,8 @@ class CablesPanel(QWidget):
         self.view.activated.connect(self._picked)
         self._refresh()
 
-    def show_cables(self, table: CableTable) -> None:
-        self._keeping_place(lambda: self._model.show_table(table))
+    def show_cables(self, table: CableTable, labels: Mapping[str, str] | None = None) -> None:
+        self._keeping_place(lambda: self._model.show_table(table, labels or {}))
 
     def select(self, link: LinkKey) -> None:
         """Follow a selection made elsewhere, without announcing it."""

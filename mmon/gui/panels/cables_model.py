@@ -1,6 +1,7 @@
 """Adapts a CableTable for a Qt view. Sorting and filtering work on arrays, never through a call per row."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from mmon.files.escaping import printable
 from mmon.gui import look
 from mmon.gui.plain import tooltip
 from mmon.model.fabric import LinkKey
+from mmon.model.labelling import end_label
 from mmon.model.units import scaled
 
 Index = QModelIndex | QPersistentModelIndex
@@ -38,6 +40,7 @@ class CablesModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.table: CableTable | None = None
+        self.labels: Mapping[str, str] = {}
         self.terse = False
         """Where room is short, a state is its icon, an adapter is its host, and a load has no bit rate."""
         self._shown: NDArray[np.intp] = np.zeros(0, np.intp)
@@ -45,9 +48,10 @@ class CablesModel(QAbstractTableModel):
         self._words: list[str] = []
         self._hits: dict[str, NDArray[np.bool_]] = {}
 
-    def show_table(self, table: CableTable) -> None:
-        if self.table is None or table.cabling is not self.table.cabling:
+    def show_table(self, table: CableTable, labels: Mapping[str, str]) -> None:
+        if self.table is None or table.cabling is not self.table.cabling or labels != self.labels:
             self._hits = {}
+        self.labels = labels
         self._arrange(table)
 
     def set_filter(self, text: str) -> None:
@@ -101,7 +105,10 @@ class CablesModel(QAbstractTableModel):
 
     def _fits(self, table: CableTable, word: str) -> NDArray[np.bool_]:
         if word not in self._hits:
-            self._hits[word] = np.array([word in text for text in table.cabling.search_texts], np.bool_)
+            labelled = {node for node, label in self.labels.items() if word in label.casefold()}
+            cables = zip(table.cabling.links, table.cabling.search_texts, strict=True)
+            hits = [word in text or link.a.node in labelled or link.b.node in labelled for link, text in cables]
+            self._hits[word] = np.array(hits, np.bool_)
         states = np.array([len(word) > 1 and state.title.casefold().startswith(word) for state in CONDITIONS])
         return np.asarray(self._hits[word] | states[table.condition])
 
@@ -127,6 +134,9 @@ class CablesModel(QAbstractTableModel):
         return answer(self, self.table, self.entry(index.row()), index.column())
 
     def _display(self, table: CableTable, entry: int, column: int) -> str:
+        link = table.cabling.links[entry]
+        if column in (FROM, TO) and (end := link.a if column == FROM else link.b).node in self.labels:
+            return printable(end_label(table.cabling.fabric, end, self.labels))
         text = "" if self.terse and column == STATE else printable(cell_text(table, entry, column, self.terse))
         return _GAP + text if column == DETAILS else text
 

@@ -64,7 +64,7 @@ class _Table(QTreeWidget):
         self.setItemsExpandable(False)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for column, widest in ((1, "4,000,000,000"), (2, "000,000/s.")):
+        for column, widest in ((1, "000,000"), (2, "000/s")):
             self.headerItem().setTextAlignment(column, _RIGHT)
             self.setColumnWidth(column, self.fontMetrics().horizontalAdvance(widest) + 18)
 
@@ -87,7 +87,7 @@ class _Table(QTreeWidget):
         for column, (text, colour) in enumerate(zip((row.title, row.value, row.rate), colours, strict=True)):
             item.setText(column, printable(text))
             item.setForeground(column, QBrush(QColor(colour)) if colour else QBrush())
-            item.setToolTip(column, tooltip(f"{row.name}\n{row.reason}".strip()))
+            item.setToolTip(column, tooltip(f"{row.title} ({row.name})\n{row.reason}".strip()))
             if column:
                 item.setTextAlignment(column, _RIGHT)
         # A column only grows, so that the table does not shiver as the numbers change.
@@ -150,6 +150,8 @@ class CountersPanel(QWidget):
 
 
 def no_counters(history: History) -> str:
-    if history.ports.latest:
+    if history.ports.latest and history.ports.latest.names:
         return "No counters were read here. Select another host, switch or link on the map."
+    if history.ports.latest:
+        return "These ports offer no counters."
     return "This source has no counters. For an InfiniBand map, use File > Add Routes or Counters."

@@ -1,14 +1,13 @@
 """The Debug panel: a list of expressions with their values, and the memory round the selected one."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from mmon.files.errors import MmonError
 from mmon.files.reading import open_input
 from mmon.gui import look
+from mmon.gui.file_dialogs import ANY_FILE, ask_to_open, save_dialog
 from mmon.gui.panels.board_status import board_warning
 from mmon.gui.panels.hex_view import HexView
 from mmon.gui.panels.watch_rows import Row
@@ -18,6 +17,7 @@ from mmon.lanai.display import STYLES
 from mmon.lanai.expressions import Syntax
 from mmon.lanai.watch_list import MOST_EXPRESSIONS, read_list, write_list
 from mmon.model.history import History
+from mmon.storage.settings import Settings
 
 _L2_TIP = "Addresses count half-words, as on the LANai 2"
 _SYNTAX_HELP = """name, or 0x2004: 32 bits
@@ -44,8 +44,9 @@ def _button(text: str, tip: str, icon: str = "") -> QToolButton:
 
 
 class DebugPanel(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings | None = None) -> None:
         super().__init__()
+        self._settings = settings or Settings(writable=False)
         self.table = WatchTable()
         self.table.headerItem().setToolTip(0, tooltip(_SYNTAX_HELP))
         self.hex_view = HexView()
@@ -64,8 +65,8 @@ class DebugPanel(QWidget):
         self.table.currentItemChanged.connect(self._show_memory)
         for signal in (self.l2.toggled, self.old_syntax.toggled, self.style_box.currentIndexChanged):
             signal.connect(self._controls_changed)
-        self.load.clicked.connect(lambda: self._ask_for_file("Load", QFileDialog.AcceptMode.AcceptOpen, self._load))
-        self.save.clicked.connect(lambda: self._ask_for_file("Save", QFileDialog.AcceptMode.AcceptSave, self._save))
+        self.load.clicked.connect(self._ask_to_load)
+        self.save.clicked.connect(self._ask_to_save)
         self.setFocusProxy(self.table)
         self.show_sample(History())
 
@@ -146,26 +147,26 @@ class DebugPanel(QWidget):
         span = row.span if isinstance(row, Row) else range(0)
         self.hex_view.show_memory(scene.memory, scene.before, span, scene.syntax)
 
-    def _ask_for_file(self, verb: str, mode: QFileDialog.AcceptMode, use: Callable[[str], None]) -> None:
-        def chosen(path: str) -> None:
-            try:
-                use(path)
-            except MmonError as error:
-                show_error(self, f"Cannot {verb.lower()} the list", error)
+    def _ask_to_load(self) -> None:
+        ask_to_open(self, self._settings, "Load a List of Variables", ANY_FILE, lambda paths: self._load(paths[0]))
 
-        dialog = QFileDialog(self, f"{verb} a List of Variables")
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.setAcceptMode(mode)
-        if mode == QFileDialog.AcceptMode.AcceptOpen:
-            dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(chosen)
+    def _ask_to_save(self) -> None:
+        dialog = save_dialog(self, self._settings, "Save a List of Variables", "variables", {"": "All files"})
+        dialog.fileSelected.connect(self._save)
         dialog.open()
 
     def _load(self, path: str) -> None:
         """What has been typed stays: the file's expressions are added to it."""
         styles = {row.expression: row.style for row in self.table.rows() if row.expression}
-        expressions = dict.fromkeys([*styles, *read_list(open_input(path))])
-        self.table.set_rows(Row(expression, styles.get(expression, "")) for expression in expressions)
+        try:
+            expressions = dict.fromkeys([*styles, *read_list(open_input(path))])
+        except MmonError as error:
+            show_error(self, "Cannot load the list", error)
+        else:
+            self.table.set_rows(Row(expression, styles.get(expression, "")) for expression in expressions)
 
     def _save(self, path: str) -> None:
-        write_list(path, (row.expression for row in self.table.rows() if row.expression))
+        try:
+            write_list(path, (row.expression for row in self.table.rows() if row.expression))
+        except MmonError as error:
+            show_error(self, "Cannot save the list", error)

@@ -16,6 +16,7 @@ from mmon.model.history import History
 from mmon.model.readout import NO_RATE
 
 _EXPLAINED = ("ambiguous", "saturated", "stale")
+_NO_BYTES = "No traffic was counted here. ibqueryerrors prints it only with --counters or --data."
 
 
 class DialsPanel(QWidget):
@@ -51,6 +52,8 @@ class DialsPanel(QWidget):
     def show_sample(self, history: History, focus: Focus) -> None:
         gauges = self._gauges = gauges_of(history, focus)
         caveat = next((NO_RATE[gauge.state][1] for gauge in gauges if gauge.state in _EXPLAINED), "")
+        if gauges and all(gauge.state == "unknown" for gauge in gauges):
+            caveat = _NO_BYTES if history.ports.latest else "The image has none of the counters that the dials need."
         for label, text in ((self.heading, focus.title), (self.caveat, caveat)):
             label.setText(text)
             label.setVisible(bool(text))

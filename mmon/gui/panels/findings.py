@@ -127,8 +127,8 @@ class FindingsPanel(QWidget):
     def findings(self) -> Sequence[Finding]:
         return self.list.findings
 
-    def show_findings(self, findings: Sequence[Finding], all_clear: str) -> None:
-        self.placeholder.show_text(all_clear, "good")
+    def show_findings(self, findings: Sequence[Finding], all_clear: str, sure: bool = True) -> None:
+        self.placeholder.show_text(all_clear, "good" if sure else "unknown")
         self._pages.setCurrentWidget(self.list if findings else self.placeholder)
         shown = list(findings[:MOST_SHOWN])
         if len(findings) > MOST_SHOWN:

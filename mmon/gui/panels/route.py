@@ -21,7 +21,8 @@ from PySide6.QtWidgets import (
 from mmon.files.escaping import printable
 from mmon.gui.panels.placeholder import Placeholder
 from mmon.gui.plain import PlainLabel, tooltip
-from mmon.model.fabric import End, Fabric, LinkKey
+from mmon.model.fabric import Fabric, LinkKey
+from mmon.model.labelling import end_label, node_label
 from mmon.model.overlay import Place
 from mmon.model.routes import ORIGIN_WORDS, Trace
 from mmon.model.units import counted
@@ -48,13 +49,9 @@ def _label(role: str) -> PlainLabel:
     return label
 
 
-def _name(fabric: Fabric, node: str, labels: Mapping[str, str]) -> str:
-    return labels.get(node) or fabric.by_id[node].title
-
-
 def _full_name(fabric: Fabric, node: str, labels: Mapping[str, str]) -> str:
     """The map shows the label and messages give the name, so a hop has both."""
-    shown, title = _name(fabric, node, labels), fabric.by_id[node].title
+    shown, title = node_label(fabric, node, labels), fabric.by_id[node].title
     return shown if shown == title else f"{shown} ({title})"
 
 
@@ -146,7 +143,7 @@ class _Way(_Section):
         length = counted(len(trace.hops), "switch", "switches") if trace.complete else "An incomplete route"
         computed = f" {_COMPUTED}" if trace.origin == "computed" and trace.complete else ""
         self.describe(
-            f"{prefix}{_name(fabric, trace.source, labels)} → {_name(fabric, trace.destination, labels)}",
+            f"{prefix}{node_label(fabric, trace.source, labels)} → {node_label(fabric, trace.destination, labels)}",
             f"{length}, {ORIGIN_WORDS[trace.origin]}.{computed}",
             f"Stops short: {trace.problem}." if trace.problem else "",
         )
@@ -231,18 +228,16 @@ class RoutePanel(QWidget):
             return
         self._crossing_shown, self._pairs = shown, crossing.pairs
 
-        def end_name(end: End) -> str:
-            return _name(fabric, end.node, labels) + fabric.end_title(end).removeprefix(fabric.by_id[end.node].title)
-
+        ends = " - ".join(end_label(fabric, end, labels) for end in link)
         count = counted(crossing.count, "pair of hosts crosses", "pairs of hosts cross")
         facts = (
             f"{count if crossing.count else 'No pair of hosts crosses'} it, by routes {ORIGIN_WORDS[crossing.origin]}."
         )
         if len(crossing.pairs) < crossing.count:
             facts += f" The first {len(crossing.pairs):,} are listed."
-        self.crossing.describe(" - ".join(map(end_name, link)), f"{facts} {printable(crossing.caveat)}".strip(), "")
+        self.crossing.describe(ends, f"{facts} {printable(crossing.caveat)}".strip(), "")
         self.crossing.rows.fill(
-            ("From", "To"), [[_name(fabric, node, labels) for node in pair] for pair in self._pairs]
+            ("From", "To"), [[node_label(fabric, node, labels) for node in pair] for pair in self._pairs]
         )
 
     def _choose_pair(self, row: int) -> None:

@@ -2,7 +2,17 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QAbstractItemModel, QEvent, QModelIndex, QObject, QPersistentModelIndex, QPoint, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QEvent,
+    QItemSelectionModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    QPoint,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -62,6 +72,8 @@ class WatchTable(QTreeWidget):
     def __init__(self) -> None:
         super().__init__()
         self.scene = Scene()
+        self._pointing = False
+        self._fitted = (0, False)
         self.setAccessibleName("Variables and their values")
         self.setHeaderLabels(["Variable", "Value", "Points into"])
         self.headerItem().setTextAlignment(VALUE, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -86,7 +98,9 @@ class WatchTable(QTreeWidget):
 
     def set_rows(self, rows: Iterable[Row]) -> None:
         self.clear()
+        self._pointing = False
         self.addTopLevelItems([*rows, Row()])
+        self._choose(self.rows()[0])
         self.refresh()
 
     def names(self) -> list[str]:
@@ -99,7 +113,12 @@ class WatchTable(QTreeWidget):
     def refresh(self) -> None:
         for row in self.rows():
             row.refresh(self.scene)
+        self._fit_columns()
         self.refreshed.emit()
+
+    def _choose(self, item: QTreeWidgetItem) -> None:
+        """Qt would take the Shift that types `*` or a capital as a wish to extend the selection."""
+        self.setCurrentItem(item, NAME, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def _clicked(self, item: QTreeWidgetItem) -> None:
         if isinstance(item, Row) and not item.expression:
@@ -108,7 +127,7 @@ class WatchTable(QTreeWidget):
     def _edit_current(self) -> None:
         item = self.currentItem()
         if item and not item.parent() and self.state() != QTreeWidget.State.EditingState:
-            self.setCurrentItem(item, NAME)
+            self._choose(item)
             self.editItem(item, NAME)
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
@@ -141,7 +160,7 @@ class WatchTable(QTreeWidget):
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F2):
             self._edit_current()
         elif _starts_an_expression(event) and self.state() != QTreeWidget.State.EditingState:
-            self.setCurrentItem(self.rows()[-1])
+            self._choose(self.rows()[-1])
             self._edit_current()
             if isinstance(editor := self.indexWidget(self.currentIndex()), NameEditor):
                 editor.keyPressEvent(event)
@@ -184,12 +203,21 @@ class WatchTable(QTreeWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """The last column takes no room until something has pointed. Widths that the user drags hold until a resize."""
+        self._pointing |= any(row.text(POINTEE) or row.isExpanded() for row in self.rows())
         width = self.viewport().width()
-        if width != event.oldSize().width():
-            value = max(round(0.3 * width), 12 * self.fontMetrics().horizontalAdvance("0") + 8)
-            self.setColumnWidth(NAME, round(0.6 * (width - value)))
-            self.setColumnWidth(VALUE, value)
-            self.setColumnWidth(POINTEE, width - value - self.columnWidth(NAME))
+        if self._fitted == (width, self._pointing):
+            return
+        self._fitted = (width, self._pointing)
+        name = round(0.42 * width)
+        value = max(round(0.3 * width), 12 * self.fontMetrics().horizontalAdvance("0") + 8)
+        self.setColumnHidden(POINTEE, not self._pointing)
+        self.setColumnWidth(NAME, name)
+        self.setColumnWidth(VALUE, value if self._pointing else width - name)
+        self.setColumnWidth(POINTEE, width - name - value)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:

@@ -155,3 +155,18 @@ def test_its_state_survives_json(panel):
 def test_a_damaged_state_is_ignored(panel, junk):
     panel.restore(junk)
     assert panel.state() == {"rows": [], "l2": False, "old_syntax": False, "style": "hex"}
+
+
+def test_typing_with_shift_held_selects_only_the_new_row(qtbot, panel):
+    enter(qtbot, panel, "answer")
+    qtbot.keyClick(panel.table, KEY.Key_Asterisk, Qt.KeyboardModifier.ShiftModifier)
+    qtbot.keyClicks(editor_of(panel), "greeting_pointer")
+    qtbot.keyClick(editor_of(panel), KEY.Key_Return)
+    assert [row.expression for row in panel.table.selectedItems()] == ["*greeting_pointer"]
+
+
+def test_a_restored_list_shows_its_first_memory_and_gives_values_the_room_until_one_points(panel):
+    panel.restore({"rows": [["answer", ""]]})
+    assert ("0000002A" in " ".join(panel.hex_view.visible_rows()), panel.table.isColumnHidden(2)) == (True, True)
+    panel.restore({"rows": [["greeting_pointer", ""]]})
+    assert not panel.table.isColumnHidden(2)
