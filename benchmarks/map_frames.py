@@ -31,7 +31,7 @@ from mmon.topology.generate import fat_tree
 
 HOSTS = 11664
 _SIZE = (1600, 1000)
-_SECONDS_EACH = 4.0
+_SECONDS_EACH = 3.0
 _ZOOM_STEPS = 14
 """Notches of the wheel from the whole map to its icons. The zoom goes in and out over this range."""
 _NOTCH = 1.25
@@ -106,8 +106,9 @@ def _our_frames(view: MapView, leaf: str) -> dict[str, float]:
         wheel = QWheelEvent(at, at, QPoint(), turn, buttons, keys, Qt.ScrollPhase.NoScrollPhase, False)
         QCoreApplication.sendEvent(view, wheel)
 
+    times = {"Repaint": _median_ms(lambda _: view.update(), _SECONDS_EACH)}
     # A pan of one pixel leaves no use for the kept picture, so all of the map is drawn again.
-    times = {"Repaint": _median_ms(lambda frame: view.pan_by(1 if frame % 2 else -1, 0), _SECONDS_EACH)}
+    times["Full redraw"] = _median_ms(lambda frame: view.pan_by(1 if frame % 2 else -1, 0), _SECONDS_EACH)
     # The wheel turns without a pause, so the map stretches its last picture for most of these frames.
     times["Zoom"] = _median_ms(zoom, _SECONDS_EACH)
     QTest.qWait(100)
@@ -185,6 +186,7 @@ def frame_figures(folder: Path) -> Iterator[Figure]:
         desk.shut_down()
     items = _item_frames(chart, leaf)
     for name, ours in idle.items():
-        yield Figure(f"{name} frame, median", ours, "ms", 0.1, items[name], "an item per node and link")
+        if name in items:
+            yield Figure(f"{name} frame, median", ours, "ms", 0.1, items[name], "an item per node and link")
         yield Figure(f"{name} frame, against the clock", ours, "ms", 16)
         yield Figure(f"{name} frame, a sample each second", busy[name], "ms", 2, ours, "idle")
