@@ -8,7 +8,7 @@ _PREFIX = re.compile(
       \[(?:[\w.@-]{1,80},)?(\d{1,7})\](?:<std(?:out|err)>)?:?   # mpiexec -l, and mpirun --tag-output
     | \[rank\ ?(\d{1,7})\]:?                                    # torchrun
     | [\w.-]{1,80}\ (\d{1,7}):(?=\ |$)                          # PALS: host and rank
-    | (\d{1,7}):(?!\d\d:)                                       # srun -l
+    | (\d{1,7}):(?=\s|$)                                        # srun -l
     )\ ?""",
     re.VERBOSE,
 )

@@ -1,13 +1,21 @@
 """Decides which of the lines seen explain a failure, and folds what followed under them."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from mmon.logs.libraries.providers import KNOWN_PROVIDERS, core_names, names_in, usable_names, wanted_in
-from mmon.logs.libraries.scan import MOST_EVIDENCE, UNEXPLAINED, Scan, Sighting
+from mmon.logs.libraries.providers import (
+    KNOWN_PROVIDERS,
+    core_names,
+    names_in,
+    usable_names,
+    wanted_by_process,
+    wanted_in,
+)
+from mmon.logs.libraries.scan import MOST_EVIDENCE, UNEXPLAINED, Process, Scan, Sighting
 from mmon.logs.libraries.undecided import undecided
 from mmon.logs.wording import filled, listed, rank_name
-from mmon.model.finding import Evidence, Finding, worst_first
+from mmon.model.finding import SEVERITIES, Evidence, Finding, worst_first
 
 _MOST_ECHOES = 20
 # With fewer, the log is an excerpt, and a provider's absence from it means nothing.
@@ -24,8 +32,16 @@ class _Cause:
     echoes: list[Finding] = field(default_factory=list)
 
     @property
+    def ranked(self) -> list[Sighting]:
+        """The most telling first. An endpoint type that a provider lacks may still come from a layer above it."""
+        return sorted(
+            self.sightings,
+            key=lambda one: (SEVERITIES.index(one.row.severity), "FI_EP_" in one.values.get("missing", "")),
+        )
+
+    @property
     def fatal(self) -> bool:
-        return not self.survived and self.sightings[0].row.severity == "error"
+        return not self.survived and any(one.row.severity == "error" for one in self.sightings)
 
     @property
     def files(self) -> set[str]:
@@ -65,30 +81,46 @@ def diagnose(scans: Sequence[Scan]) -> list[Finding]:
 
 
 def _gather(causes: dict[str, _Cause], scans: Sequence[Scan], query: bool, failed: bool) -> None:
-    wanted = {scan: wanted_in(scan) for scan in scans}
-    wanted_anywhere = set().union(*wanted.values())
+    wanted_anywhere = wanted_in(scans)
     for scan in scans:
-        for sighting in scan.sightings:
-            if sighting.row.role == "cause" and sighting.row.query == query:
-                survived = _survived(sighting, scan)
-                blamed = not survived and (failed or (query and _query_failed(scan)))
-                if _applies(sighting, scan, wanted[scan] or wanted_anywhere, blamed, survived):
-                    cause = causes.setdefault(sighting.row.code, _Cause())
-                    cause.sightings.append(_with_needed(sighting, scan))
-                    cause.survived &= survived
+        wanted, wanted_here = wanted_by_process(scan), wanted_in([scan]) or wanted_anywhere
+        for whole in scan.sightings:
+            if whole.row.role == "cause" and whole.row.query == query:
+                # Processes that share a file may want different providers, and fare differently.
+                survivors = _survivors(whole, scan)
+                groups: dict[tuple[frozenset[str], bool], set[Process]] = defaultdict(set)
+                for process in whole.processes:
+                    groups[frozenset(wanted.get(process, wanted_here)), process in survivors].add(process)
+                for (names, survived), processes in sorted(groups.items(), key=lambda group: group[0][1]):
+                    sighting = _narrowed(whole, processes)
+                    blamed = not survived and (failed or (query and _query_failed(scan)))
+                    if _applies(sighting, scan, set(names), blamed, survived):
+                        cause = causes.setdefault(sighting.row.code, _Cause())
+                        cause.sightings.append(_with_needed(sighting, scan))
+                        cause.survived &= survived
+
+
+def _narrowed(sighting: Sighting, processes: set[Process]) -> Sighting:
+    evidence = {line: process for line, process in sighting.evidence.items() if process in processes}
+    count = sighting.count if processes == sighting.processes else len(evidence)
+    return replace(sighting, processes=processes, evidence=evidence or sighting.evidence, count=count)
 
 
 def _query_failed(scan: Scan) -> bool:
     return any(one.row.query and one.row.role != "cause" for one in scan.sightings)
 
 
-def _survived(sighting: Sighting, scan: Scan) -> bool:
-    """Whether the log shows that the program got past this line."""
+def _survivors(sighting: Sighting, scan: Scan) -> set[Process]:
+    """The processes that the log shows getting past this line. Only libfabric and its tools tell of success."""
+    if sighting.entry.source == "mercury":
+        return set()
     if sighting.row.query:
+        failed, line = _query_failed(scan), sighting.first.line
         successes = scan.facts("opened", "finished", "usable")
-        return not _query_failed(scan) and any(one.last_line > sighting.first.line for one in successes)
-    failed = any(one.row.role in ("failure", "echo") for one in scan.sightings)
-    return not failed and any(one.last_line > sighting.last_line for one in scan.facts("finished", "usable"))
+    else:
+        failed, line = any(one.row.role in ("failure", "echo") for one in scan.sightings), sighting.last_line
+        successes = scan.facts("finished")
+    return set() if failed else {process for one in successes if one.last_line > line for process in one.processes}
 
 
 def _applies(sighting: Sighting, scan: Scan, wanted: set[str], failed: bool, survived: bool) -> bool:
@@ -119,13 +151,14 @@ def _applies(sighting: Sighting, scan: Scan, wanted: set[str], failed: bool, sur
 
 
 def _with_needed(sighting: Sighting, scan: Scan) -> Sighting:
-    values, evidence = dict(sighting.values), list(sighting.evidence)
+    values, evidence = dict(sighting.values), dict(sighting.evidence)
     for fact in scan.facts(*sighting.row.needs):
         values = fact.values | values
-        evidence.append(fact.first)
+        evidence[fact.first] = fact.evidence[fact.first]
     values["registered"] = listed(sorted(names_in(scan.facts("registered"))), 30)
     for fact in scan.facts("allowed"):
-        values["allowed"] = fact.values["provider"]
+        if fact.processes & sighting.processes:
+            values["allowed"] = fact.values["provider"]
     return replace(sighting, values=values, evidence=evidence)
 
 
@@ -137,16 +170,21 @@ def _roots(causes: dict[str, _Cause], usable: str) -> list[_Cause]:
         return root_of(parents[code]) if code in parents else code
 
     for code, cause in causes.items():
-        row = cause.sightings[0].row
+        row = cause.ranked[0].row
         for other, earlier in causes.items():
             near = other in row.follows and cause.files <= earlier.files
             if earlier.fatal and root_of(other) != code and (near or {other, "*"} & set(row.follows_peer)):
                 parents[code] = other
                 break
     for code in parents:
-        root = causes[root_of(code)]
-        if not causes[code].lines <= root.lines:
+        root, main = causes[root_of(code)], causes[code].ranked[0]
+        if causes[code].lines <= root.lines:
+            continue
+        if parents[code] not in main.row.follows:
             root.echoes.append(_finding(causes[code], usable))
+        elif error := next((one for one in causes[code].sightings if one.entry.level == "error"), None):
+            # Its own explanation is wrong, given the root's, so the line speaks for itself.
+            root.echoes.append(replace(_echo(error), code=code))
     return [cause for code, cause in causes.items() if code not in parents]
 
 
@@ -172,13 +210,14 @@ def _distinct(failures: list[Sighting]) -> list[Sighting]:
 
 
 def _echo(failure: Sighting) -> Finding:
-    text = failure.values["message"] if failure.row is UNEXPLAINED else filled(failure.row.text, failure.values)
+    text = filled(failure.row.text, failure.values)
+    if failure.row is UNEXPLAINED or failure.row.role == "cause":
+        text = f"Mercury says: {(failure.entry.message or '')[:300]}"
     return Finding("echo", "note", text, nodes=_ranks([failure]), evidence=(failure.first,))
 
 
 def _finding(cause: _Cause, usable: str) -> Finding:
-    # An endpoint type that a provider lacks may still come from a layer above it, so a missing capability says more.
-    sightings = sorted(cause.sightings, key=lambda one: "FI_EP_" in one.values.get("missing", ""))
+    sightings = cause.ranked
     main = sightings[0]
     values = {name: value for one in reversed(sightings) for name, value in one.values.items() if value}
     values["usable"] = usable

@@ -78,8 +78,3 @@ def entries_of(line: str) -> list[Entry]:
         return [entry_of(line)]
     prefix, *pieces = _ENTRY_START.split(line)
     return [entry_of(prefix + piece) for piece in pieces[:20]] or [entry_of(line)]
-
-
-def completed(body: Entry, head: Entry | None) -> Entry:
-    """The second line of a Mercury entry, with what its first line said."""
-    return head._replace(message=body.message) if head else body

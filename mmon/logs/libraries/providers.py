@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from mmon.logs.libraries.scan import Scan, Sighting
+from mmon.logs.libraries.scan import Process, Scan, Sighting
 from mmon.logs.wording import listed
 from mmon.model.finding import Evidence, Finding
 
@@ -26,13 +26,29 @@ def names_in(sightings: Iterable[Sighting]) -> set[str]:
     return {name for one in sightings for name in core_names(one.values["provider"])}
 
 
-def wanted_in(scan: Scan) -> set[str]:
-    """Empty if the log does not say."""
+def wanted_by_process(scan: Scan) -> dict[Process, set[str]]:
+    """For the processes whose lines say."""
+    asked, allowed = _by_process(scan.facts("wanted")), _by_process(scan.facts("allowed"))
     # A provider that declines is worth a warning to libfabric if the caller named one, and then only that one is asked.
     warned = (one for one in scan.facts("declined") if one.values["level"] == "warning" and not one.values["layer"])
-    declined = names_in(warned) - {"lnx"}
-    only_asked = declined if len(declined) == 1 else set()
-    return names_in(scan.facts("wanted")) or only_asked or names_in(scan.facts("allowed"))
+    declined = {process: names - {"lnx"} for process, names in _by_process(warned).items()}
+    hinted = allowed | {process: names for process, names in declined.items() if len(names) == 1}
+    # Mercury's lines have no pid, and outrank a hint in libfabric's lines of the same rank.
+    return {process: asked.get(Process(process.rank, ""), names) for process, names in hinted.items()} | asked
+
+
+def _by_process(sightings: Iterable[Sighting]) -> dict[Process, set[str]]:
+    names: dict[Process, set[str]] = {}
+    for one in sightings:
+        if own := core_names(one.values["provider"]):
+            for process in one.processes:
+                names.setdefault(process, set()).update(own)
+    return names
+
+
+def wanted_in(scans: Iterable[Scan]) -> set[str]:
+    """Empty if the logs do not say."""
+    return {name for scan in scans for names in wanted_by_process(scan).values() for name in names}
 
 
 def usable_in(scans: Sequence[Scan]) -> list[Sighting]:

@@ -34,6 +34,6 @@ def read_library_logs(
             levels[level] += count
     facts: list[tuple[str, str | int]] = [("files", len(scans)), ("lines", sum(scan.lines for scan in scans))]
     facts += ((f"{level}_entries", levels[level]) for level in ("error", "warning", "info", "debug") if levels[level])
-    providers = {"wanted": sorted(set().union(*map(wanted_in, scans))), "usable": usable_names(scans)}
+    providers = {"wanted": sorted(wanted_in(scans)), "usable": usable_names(scans)}
     facts += ((f"providers_{which}", ", ".join(names)) for which, names in providers.items() if names)
     return Run("log", ", ".join(formats), tuple(facts) if formats else (), tuple(findings))

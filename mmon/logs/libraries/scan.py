@@ -1,22 +1,24 @@
 """Goes once through a log, and keeps in bounded memory the lines that the table of causes knows."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 from mmon.files.progress import Progress
 from mmon.files.reading import Input
 from mmon.logs.errnos import explained_errno
 from mmon.logs.launcher import without_colour
 from mmon.logs.libraries.causes import Row, Table
-from mmon.logs.libraries.grammar import Entry, completed, entries_of, entry_of
+from mmon.logs.libraries.grammar import Entry, entries_of, entry_of
 from mmon.model.finding import Evidence
 
 MOST_EVIDENCE = 5
 _MOST_VARIANTS = 24
 _MOST_PROVIDERS = 200
 _MOST_PROCESSES = 20_000
+_LONGEST_EVIDENCE = 1200
 _LOOK_AHEAD = 4096
 _LIBFABRIC_LEVELS = {"warn": "warning", "trace": "info", "info": "info", "debug": "debug"}
 _LIBFABRIC_LEVEL = {level: re.compile(rf"<{level}>(?<=\d<{level}>)") for level in _LIBFABRIC_LEVELS}
@@ -32,9 +34,14 @@ _ROW_SOURCES = {
 
 UNEXPLAINED = Row("failure", "undecided", (), text="Mercury reports an error that mmon does not know: {message}")
 """Stands for any error of Mercury's that no row matches."""
+_HEADLESS = Row("failure", "undecided", (), text="Mercury reports an error, but the line with its message is missing.")
 
-Process = tuple[int | None, str]
-"""Its rank and pid, as far as the line gives them."""
+
+class Process(NamedTuple):
+    """As far as the line gives it."""
+
+    rank: int | None
+    pid: str
 
 
 @dataclass
@@ -43,14 +50,16 @@ class Sighting:
 
     row: Row
     values: dict[str, str]
-    evidence: list[Evidence]
+    entry: Entry
+    """The first."""
+    evidence: dict[Evidence, Process] = field(default_factory=dict)
     last_line: int = 0
     count: int = 0
     processes: set[Process] = field(default_factory=set)
 
     @property
     def first(self) -> Evidence:
-        return self.evidence[0]
+        return next(iter(self.evidence))
 
 
 class Scan:
@@ -64,21 +73,30 @@ class Scan:
         """Entries, by library and level."""
         self._table = table
         self._seen: dict[Row, dict[str, dict[tuple[str, ...], Sighting]]] = {}
-        self._heads: dict[int | None, Entry] = {}
+        self._heads: dict[int | None, tuple[Entry, int, str]] = {}
         self._supported: dict[Process, tuple[str, int, str]] = {}
+        self._processes: dict[tuple[int | None, str], Process] = {}
+        self._latest: dict[int | None, Process] = {}
         done = 0
         for (first, block), (_, following) in pairwise(chain(input.blocks(), [(0, "")])):
             progress.report(f"Reading {input.name}", min(done / max(input.size, 1), 1))
             self._read_block(first, block, following[:_LOOK_AHEAD])
             done += len(block)
+        for head, number, line in self._heads.values():
+            if head.level == "error":
+                self._note(_HEADLESS, {}, head, number, line)
         order = {row: index for index, row in enumerate(table.rows)}
         self.sightings = sorted(
             (one for groups in self._seen.values() for group in groups.values() for one in group.values()),
             key=lambda one: (one.first.line, order.get(one.row, len(order))),
         )
+        self._facts: dict[str, list[Sighting]] = defaultdict(list)
+        for one in self.sightings:
+            if one.row.role == "fact":
+                self._facts[one.row.code].append(one)
 
     def facts(self, *codes: str) -> list[Sighting]:
-        return [one for one in self.sightings if one.row.role == "fact" and one.row.code in codes]
+        return sorted((one for code in codes for one in self._facts[code]), key=lambda one: one.first.line)
 
     def _read_block(self, first: int, block: str, following: str) -> None:
         # With a blank before every line, each key follows a blank, and `re` skips quickly from one to the next.
@@ -102,21 +120,23 @@ class Scan:
             line = text[start + 1 : end].rstrip()
             for entry in entries_of(line):
                 if entry.source == "mercury" or entry.message is None:
-                    if (whole := self._mercury_entry(entry, text, end)) is None:
+                    if (whole := self._mercury_entry(entry, number, line, text, end)) is None:
                         continue
                     entry = whole
                 self._match(entry, found_keys, number, line)
 
-    def _mercury_entry(self, entry: Entry, text: str, end: int) -> Entry | None:
+    def _mercury_entry(self, entry: Entry, number: int, line: str, text: str, end: int) -> Entry | None:
         if entry.level:
             self.sources.add("mercury")
             self.levels[entry.source, entry.level] += 1
         if entry.message is None:
             if len(self._heads) < _MOST_PROCESSES:
-                self._heads[entry.rank] = entry
+                self._heads[entry.rank] = (entry, number, line[:_LONGEST_EVIDENCE])
             return None
-        if not entry.level:
-            entry = completed(entry, self._heads.pop(entry.rank, None))
+        if not entry.level and self._heads:
+            # Pasted line numbers look like ranks, and differ between the two lines.
+            head, _, _ = self._heads.pop(entry.rank if entry.rank in self._heads else next(reversed(self._heads)))
+            entry = head._replace(message=entry.message)
         if entry.level == "error":
             return entry._replace(message=f"{entry.message}{_continuation(entry, text[end + 1 : end + _LOOK_AHEAD])}")
         return entry
@@ -124,22 +144,41 @@ class Scan:
     def _match(self, entry: Entry, keys: list[str], number: int, line: str) -> None:
         message = entry.message or ""
         admitted = _ROW_SOURCES[entry.source]
-        matched: list[Row] = []
+        matched: dict[Row, re.Match[str]] = {}
         for key in keys if len(keys) < 2 else dict.fromkeys(keys):
             for row, pattern in self._table.by_key[key]:
                 if row.source in admitted and row not in matched and (found := pattern.search(message)):
-                    matched.append(row)
-                    self._note(row, found.groupdict(), entry, number, line)
+                    matched[row] = found
         if entry.source == "margo" and matched:
             self.sources.add("margo")
-        if entry.source == "mercury" and entry.level == "error" and all(row.role == "fact" for row in matched):
+        roles = [row.role for row in matched]
+        if "noise" in roles:
+            return
+        for row, found in matched.items():
+            self._note(row, found.groupdict(), entry, number, line)
+        if entry.source == "mercury" and entry.level == "error" and all(role == "fact" for role in roles):
             self._note(UNEXPLAINED, {"message": message[:300]}, entry, number, line)
 
+    def _process_of(self, entry: Entry) -> Process:
+        """A program's own lines have no pid, and are taken to be from the process that logged last."""
+        if entry.source == "program" and entry.rank in self._latest:
+            return self._latest[entry.rank]
+        key = (entry.rank, entry.pid)
+        if (process := self._processes.get(key)) is None:
+            if len(self._processes) >= _MOST_PROCESSES:
+                return Process(None, "")
+            process = self._processes[key] = Process(*key)
+        if entry.source != "program":
+            self._latest[entry.rank] = process
+        return process
+
+    def _evidence(self, number: int, line: str) -> Evidence:
+        return Evidence(self.input.name, number, line.strip()[:_LONGEST_EVIDENCE])
+
     def _note(self, row: Row, values: dict[str, str], entry: Entry, number: int, line: str) -> None:
-        process = (entry.rank, entry.pid)
+        process = self._process_of(entry)
         if "supported" in values:
-            if len(self._supported) < _MOST_PROCESSES:
-                self._supported[process] = (values["supported"], number, line)
+            self._supported[process] = (values["supported"], number, line[:_LONGEST_EVIDENCE])
             return
         groups = self._seen.setdefault(row, {})
         provider = values.setdefault("provider", entry.provider)
@@ -160,15 +199,14 @@ class Scan:
             else:
                 if "errno" in values:
                     values["error"] = explained_errno(int(values["errno"]))
-                sighting = group[variant] = Sighting(row, values, [])
+                sighting = group[variant] = Sighting(row, values, entry)
         if len(sighting.evidence) < MOST_EVIDENCE and not (sighting.evidence and "requested" in values):
-            sighting.evidence.append(Evidence(self.input.name, number, line.strip()))
+            sighting.evidence[self._evidence(number, line)] = process
             if partner:
-                sighting.evidence.append(Evidence(self.input.name, partner[1], partner[2].strip()))
+                sighting.evidence[self._evidence(*partner[1:])] = process
         sighting.last_line = number
         sighting.count += 1
-        if len(sighting.processes) < _MOST_PROCESSES:
-            sighting.processes.add(process)
+        sighting.processes.add(process)
 
 
 def _continuation(entry: Entry, following: str) -> str:

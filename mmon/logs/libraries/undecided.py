@@ -12,7 +12,7 @@ _DEBUG_BUILD = "FI_LOG_LEVEL=debug adds lines only if libfabric was configured w
 
 def undecided(failure: Sighting, scans: Sequence[Scan], usable: str) -> Finding:
     """For a run that failed at `failure`, with no line to say why."""
-    values = {**failure.values, "wanted": listed(sorted(set().union(*map(wanted_in, scans)))), "usable": usable}
+    values = {**failure.values, "wanted": listed(sorted(wanted_in(scans))), "usable": usable}
     text = f"{filled(failure.row.text, values).rstrip('.')}. The log does not say why."
     suspects = [one for scan in scans for one in scan.facts("suspect")] if failure.row.query else []
     hints = dict.fromkeys(filled(one.row.text, one.values) for one in suspects)

@@ -199,7 +199,7 @@ def test_verbs_trying_an_address_in_vain_is_no_fault():
 
 def test_a_refusal_that_the_program_got_past_is_a_note(data):
     good = (data / "logs/libfabric/1.17.0-good-tcp-msg-warn-client.log").read_text()
-    run = run_of_text(fi("tcp", "warn", "connection failure (sockerr -111)") + good)
+    run = run_of_text(fi("tcp", "warn", "connection failure (sockerr -111)", pid=17903) + good)
     assert [(finding.code, finding.severity) for finding in run.findings] == [("connection-refused", "note")]
 
 
@@ -249,3 +249,52 @@ def test_rows_refer_only_to_codes_that_exist():
     facts, causes = ({row.code for row in rows if row.role == role} for role in ("fact", "cause"))
     assert {code for row in rows for code in row.needs + row.unless} <= facts
     assert {code for row in rows for code in row.follows + row.follows_peer} <= causes | {"*"}
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("libfabric/1.17.0-missing-verbs-info.log", "no-rdma-device"),
+        ("libfabric/1.17.0-refused-fabric-warn.log", "connection-refused"),
+        ("mercury/2.0.1-missing-verbs.log", "provider-unavailable"),
+        ("mercury/2.0.1-plugin-not-built.log", "plugin-not-built"),
+        ("mercury/2.0.1-unknown-rpc-server.log", "rpc-not-registered"),
+        ("reported/gpu-memory-not-supported-by-driver.log", "gpu-memory-not-supported-by-driver"),
+    ],
+)
+@pytest.mark.parametrize("other", ["1.17.0-good-rxm-info-client.log", "1.17.0-fi_info.txt"])
+def test_another_processs_success_in_the_same_file_changes_nothing(data, name, code, other):
+    bad, good = (data / "logs" / name).read_text(), (data / "logs/libfabric" / other).read_text()
+    assert alarms(run_of_text(bad + good)) == alarms(run_of_text(good + bad)) == [code]
+
+
+@pytest.mark.parametrize("form", ["{}:{}", "{}: {}"])
+def test_line_numbers_that_look_like_ranks_do_not_part_an_entrys_two_lines(form):
+    lines = ["# NA -- Error -- na_sm.c:1\n", " # na_sm_put(): something new went wrong\n"]
+    (finding,) = run_of_text("".join(form.format(*line) for line in enumerate(lines, 1))).findings
+    assert "something new went wrong" in finding.text
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "mpirun noticed that process rank 3 with PID 9 on node n1 exited on signal 6 (Aborted).",
+        "=   BAD TERMINATION OF ONE OF YOUR APPLICATION PROCESSES",
+        "srun: error: n1: task 0: Killed",
+        "n1:7:8 [0] NCCL WARN NET/OFI Could not open the endpoint. RC: -22, ERROR: Invalid argument",
+        "[critical] unexpected return code (12: HG_PROTOCOL_ERROR) from HG_Progress()",
+        "# [1.000000] mercury->cls: [error] /src/na/na_ofi.c:1",
+    ],
+)
+def test_a_job_that_visibly_died_is_never_called_good(ending):
+    assert alarms(run_of_text(fi("core", "warn", "harmless") + ending + "\n")) == ["undecided"]
+
+
+def test_being_told_to_try_again_is_no_failure():
+    assert codes(run_of_text(fi("core", "warn", "harmless") + "app: fi_cq_read returned -11\n")) == []
+
+
+def test_an_echo_does_not_contradict_its_cause():
+    text = hg("error", "Protocol uid not supported") + hg("error", "No suitable plugin found that matches uid")
+    (finding,) = run_of_text(text).findings
+    assert [echo.text for echo in finding.echoes] == ["Mercury says: No suitable plugin found that matches uid"]
