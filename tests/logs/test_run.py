@@ -1,4 +1,5 @@
 import gzip
+import os
 import random
 import shutil
 
@@ -59,6 +60,29 @@ def test_a_jobs_folder_is_read_whole_and_its_program_is_passed_over(data, tmp_pa
     (tmp_path / "job.err").write_text("")
     run = run_of(tmp_path)
     assert (run.format, codes(run), len(run.inputs)) == ("macmpi", ["tag-mismatch"], 5)
+
+
+def test_a_huge_core_a_pipe_a_loop_and_a_data_file_do_not_spoil_a_folder(data, tmp_path):
+    shutil.copy(data / "logs/mercury/2.0.1-port-in-use.log", tmp_path)
+    with open(tmp_path / "core", "wb") as core:
+        core.truncate(2 << 30)
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "loop").symlink_to("loop")
+    (tmp_path / "here").symlink_to(".")
+    (tmp_path / "result.json").write_text("[" + "1," * 50_000 + "1]")
+    run = run_of(tmp_path)
+    assert (codes(run), len(run.inputs)) == (["port-in-use"], 1)
+
+
+def test_a_file_named_twice_is_read_once(data, tmp_path):
+    (tmp_path / "link").symlink_to(data / "logs/clog2/ring4.clog2")
+    assert dict(run_of(data / "logs/clog2/ring4.clog2", tmp_path / "link").facts)["messages"] == 40
+
+
+def test_a_trace_that_memory_cannot_hold_is_refused(data, tmp_path):
+    os.truncate(shutil.copy(data / "logs/clog2/ring4.clog2", tmp_path / "big"), 200 << 20)
+    with pytest.raises(ReadError, match="past 100 MB"):
+        run_of(tmp_path / "big")
 
 
 def test_a_folder_without_logs_is_refused(tmp_path):

@@ -1,6 +1,7 @@
 """Reads the ranks of a MacMPI job against each other, to tell the culprit from its victims."""
 
 from dataclasses import replace
+from itertools import islice
 
 from mmon.logs.macmpi.rank_log import RankLog, Transfer
 from mmon.logs.macmpi.testimony import (
@@ -12,6 +13,7 @@ from mmon.logs.macmpi.testimony import (
     evidence_of,
     has_failed,
     is_culprit,
+    is_stuck,
     is_victim,
     own_finding,
     part_of,
@@ -23,18 +25,21 @@ from mmon.model.finding import Finding, worst_first
 from mmon.model.units import counted
 
 _MOST_ECHOES = 20
+_MOST_NAMED = 8
 _ROUTINES_THAT_RENUMBER = ("MPI_Comm_split", "MPI_Cart_create", "MPI_Cart_sub")
 
 
 def diagnose(logs: list[RankLog]) -> list[Finding]:
     by_rank = {log.rank: log for log in reversed(logs) if log.rank is not None}
-    troubled = [log for log in logs if has_failed(log) or stops_short(log)]
+    job_ends = any(log.called("MPI_Finalize") for log in logs)
+    troubled = [log for log in logs if has_failed(log) or stops_short(log, job_ends)]
     groups: dict[RankLog, list[RankLog]] = {}
     for log in troubled:
         groups.setdefault(_origin(log, by_rank), []).append(log)
     findings: list[Finding] = []
     for origin, members in groups.items():
         finding, covered = _explained(origin, by_rank)
+        finding = _with_doubt(finding, [log for log in covered if log in troubled and not has_failed(log)])
         echoes = tuple(own_finding(log) for log in members if log not in covered)
         findings.append(replace(finding, echoes=(finding.echoes + echoes)[:_MOST_ECHOES]))
     findings = _without_repeats(findings)
@@ -43,15 +48,27 @@ def diagnose(logs: list[RankLog]) -> list[Finding]:
             findings.append(own_finding(log))
     if not findings:
         findings += _unreceived(logs, by_rank)
-    return worst_first(findings + _unreadable(logs) + _slow(logs, troubled))
+    return worst_first(findings + _unreadable(logs) + _slow(logs, troubled) + _absent(logs))
+
+
+def _with_doubt(finding: Finding, cut: list[RankLog]) -> Finding:
+    if not cut or finding.code == "undecided":
+        return finding
+    doubt = f"The log of {listed(log.name for log in cut)} stops short; if it was cut, this may be wrong."
+    return replace(finding, text=f"{finding.text} {doubt}")
+
+
+def _waits(log: RankLog) -> bool:
+    """A log that stops on a message whose other end has been posted, without a notice, shows no waiting."""
+    return log.blocked_on is not None and (is_stuck(log) or log.blocked_on.partner is None)
 
 
 def _chain(log: RankLog, by_rank: dict[int, RankLog]) -> list[RankLog]:
     """Who waits for whom, from this rank on. If it ends in a circle, the last log is in it twice."""
     chain, seen = [log], {log}
-    while not is_culprit(log) and (peer := awaited_rank(log)) is not None:
+    while not is_culprit(log) and (has_failed(log) or _waits(log)) and (peer := awaited_rank(log)) is not None:
         following = by_rank.get(peer)
-        if following is None or not (has_failed(following) or following.blocked_on):
+        if following is None or not (has_failed(following) or _waits(following)):
             break
         chain.append(log := following)
         if log in seen:
@@ -64,7 +81,7 @@ def _origin(log: RankLog, by_rank: dict[int, RankLog]) -> RankLog:
     chain = _chain(log, by_rank)
     circle = chain[chain.index(chain[-1]) :]
     last = min(circle, key=lambda member: member.rank or 0)
-    if not has_failed(last) and not last.blocked_on:
+    if not has_failed(last) and not _waits(last):
         # A log that only stops is explained by whoever noticed, or by a fault anywhere in the job.
         witnesses = (other for other in by_rank.values() if has_failed(other) and awaited_rank(other) == last.rank)
         culprits = (other for other in by_rank.values() if is_culprit(other))
@@ -77,7 +94,8 @@ def _explained(log: RankLog, by_rank: dict[int, RankLog]) -> tuple[Finding, list
     own = own_finding(log)
     peer = awaited_rank(log)
     other = by_rank.get(peer) if peer is not None else None
-    if is_culprit(log) or other is None or (log.fault and part_of(log.fault) == "waiting"):
+    called = not (log.fault and part_of(log.fault) == "waiting")
+    if is_culprit(log) or other is None or not called or not (has_failed(log) or _waits(log)):
         return own, [log]
     circle = _chain(log, by_rank)[:-1]
     blocked = [(member, transfer) for member in circle if (transfer := member.blocked_on)]
@@ -88,13 +106,15 @@ def _explained(log: RankLog, by_rank: dict[int, RankLog]) -> tuple[Finding, list
                 return _network_failure(sender, send, receiver, receive), circle
         elif sent := next(((m, t) for m, t in blocked if t.timeout and t.partner and t.partner.done), None):
             return _lost_on_the_way(*sent, by_rank), circle
-        elif not all(map(is_victim, circle)):
+        elif not any(map(is_victim, circle)) or any(is_stuck(one) and not is_victim(one) for one in circle):
             return _deadlock(blocked), circle
     if circle:
         return _both_ends_broke(circle), circle
     transfer = log.blocked_on
     if transfer and transfer.timeout and transfer.direction == "receive" and transfer.partner and transfer.partner.done:
         return _lost_on_the_way(log, transfer, by_rank), [log, other]
+    if not other.traced or not is_stuck(log):
+        return own, [log]
     return _deserted(log, other, own), [log, other]
 
 
@@ -135,7 +155,7 @@ def _both_ends_broke(circle: list[RankLog]) -> Finding:
     names = tuple(log.name for log in circle)
     text = (
         f"{capital(listed(names))} each stopped while talking to the other, and neither log shows who went first. "
-        "The job may have been killed, or the connection may have been reset."
+        "The job may have been killed, the connection reset, or a file cut."
     )
     fix = f"Look in the job's output for a kill, check the network, and run again {AT_LEVEL_2}."
     evidence = tuple(line for log in circle for line in evidence_of(log)[:2])[:MOST_EVIDENCE]
@@ -144,8 +164,6 @@ def _both_ends_broke(circle: list[RankLog]) -> Finding:
 
 def _deserted(log: RankLog, other: RankLog, own: Finding) -> Finding:
     """For a rank whose peer shows no fault and waits for nothing."""
-    if not other.traced:
-        return own
     waiting = f" to {doing(log.blocked_on)}" if log.blocked_on else " for it"
     if other.called("MPI_Finalize"):
         text = f"{capital(other.name)} went on to MPI_Finalize while {log.name} was still waiting{waiting}."
@@ -155,7 +173,7 @@ def _deserted(log: RankLog, other: RankLog, own: Finding) -> Finding:
         fix = f"Look in the output of {other.name} for a crash or a kill."
     else:
         text = f"{capital(log.name)} waits{waiting}, which {other.name} never gets to: its log just stops."
-        text += " That rank may be busy, hung or dead, or the job was killed or is still running."
+        text += " That rank is busy, hung or dead, the job was killed or is still running, or the file was cut."
         fix = f"Look in the output of {other.name}, and run again {AT_LEVEL_2}."
         return replace(own, text=text, fix=fix, nodes=(other.name, log.name), evidence=(other.last, *own.evidence))
     return Finding("peer-gone", "error", text, fix, (other.name, log.name), (*own.evidence, other.last))
@@ -198,6 +216,18 @@ def _unreadable(logs: list[RankLog]) -> list[Finding]:
         return []
     text = f"{counted(len(lines), 'line')} of traffic cannot be read, so counts and speeds may be wrong."
     return [Finding("log-damaged", "warning", text, "Copy the log again.", evidence=tuple(lines[:MOST_EVIDENCE]))]
+
+
+def _absent(logs: list[RankLog]) -> list[Finding]:
+    size = max(log.size or 0 for log in logs)
+    if size <= len(logs):
+        return []
+    present = {log.rank for log in logs}
+    names = list(islice((rank_name(rank) for rank in range(size) if rank not in present), _MOST_NAMED))
+    text = f"The job has {size:,} ranks, and the logs of only {len(logs):,} were read."
+    if None not in present and size - len(logs) <= _MOST_NAMED:
+        text += f" Nothing is known of {listed(names)}."
+    return [Finding("logs-missing", "note", text, "Collect every rank's file from its node, and check them together.")]
 
 
 def _slow(logs: list[RankLog], troubled: list[RankLog]) -> list[Finding]:

@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from itertools import islice
 
+from mmon.files.errors import ReadError
 from mmon.files.progress import Progress
 from mmon.files.reading import Input
 from mmon.logs.launcher import split_rank, without_colour
@@ -32,12 +34,36 @@ _DEEPEST = 16
 _ANY_TAG = -1
 # Far more than MacMPI lets wait at once.
 _MOST_PENDING = 256
+# Every message is kept, to be paired with its other end. These hold the memory to about 600 MB.
+MOST_BYTES, MOST_LINES, MOST_RANKS = 64 << 20, 1_200_000, 4096
 
 
-def read_rank_logs(input: Input, progress: Progress) -> list[RankLog]:
+def read_rank_logs(inputs: Sequence[Input], progress: Progress) -> list[RankLog]:
+    logs: list[RankLog] = []
+    size = lines = 0
+    for input in inputs:
+        size += input.size
+        if size > MOST_BYTES:
+            raise _too_much(input, f"{MOST_BYTES >> 20} MB")
+        lines += sum(block.count("\n") for _, block in input.blocks())
+        if lines > MOST_LINES:
+            raise _too_much(input, f"{MOST_LINES:,} lines")
+    for input in inputs:
+        logs += _logs_in(input, MOST_RANKS - len(logs), progress)
+    return logs
+
+
+def _too_much(input: Input, limit: str) -> ReadError:
+    return input.error(
+        f"takes the MacMPI logs of this run past {limit}, the most that mmon reads. "
+        "Keep the end of each file, where a failure shows: tail -n 10000"
+    )
+
+
+def _logs_in(input: Input, most: int, progress: Progress) -> list[RankLog]:
     """One log, unless several were joined into this file."""
     parsers: dict[int | None, _Parser] = {}
-    logs = []
+    logs: list[RankLog] = []
     for number, line in input.lines():
         if number % 4096 == 0:
             progress.report(f"Reading {input.name}")
@@ -48,11 +74,14 @@ def read_rank_logs(input: Input, progress: Progress) -> list[RankLog]:
         evidence = Evidence(input.name, number, line.strip())
         parser = parsers.get(rank)
         if parser is None or (parser.finalized and _starts_anew(text)):
+            if len(logs) >= most:
+                raise input.error(f"takes this run past {MOST_RANKS:,} MacMPI ranks, the most that mmon reads", number)
             parser = parsers[rank] = _Parser(RankLog([input.name], evidence, rank))
             logs.append(parser.log)
         parser.read(text, evidence)
     for parser in parsers.values():
         parser.give_up_on_partial_line()
+    logs = logs or [RankLog([input.name], Evidence(input.name, 1, ""))]
     return [log for log in logs if log.steps or log.fault or log.address or log.dialled or log.unreadable] or logs[:1]
 
 
@@ -206,8 +235,8 @@ class _Parser:
 
     def _detail(self, text: str, evidence: Evidence) -> None:
         fault = self.log.fault
-        if fault and (found := _FAILED_ENDS.match(text)):
-            fault.values.setdefault("peer", int(found[1]))
+        if fault and "peer" not in fault.values and (found := _FAILED_ENDS.match(text)):
+            fault.values["peer"] = int(found[1])
             self._find_failed_transfer(fault)
         elif found := _FIELD.match(text):
             name = found[1]
@@ -218,7 +247,8 @@ class _Parser:
                 fault.record[name] = int(found[2])
                 if name == "actual length sent/received":
                     fault.evidence.append(evidence)
-                self._find_failed_transfer(fault)
+                if name in ("destination/source", "tag"):
+                    self._find_failed_transfer(fault)
 
     def _find_failed_transfer(self, fault: Fault) -> None:
         if "destination/source" in fault.record:

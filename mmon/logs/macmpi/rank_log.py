@@ -78,7 +78,7 @@ class RankLog:
         if self.rank is not None:
             return rank_name(self.rank)
         folder, file = os.path.split(self.files[-1])
-        return f"the rank of {os.path.join(os.path.basename(folder), file)}"
+        return f"the process that wrote {os.path.join(os.path.basename(folder), file)}"
 
     def called(self, name: str) -> Call | None:
         return next((call for call in self.calls if call.name == name), None)
@@ -87,7 +87,7 @@ class RankLog:
     def is_prologue(self) -> bool:
         """The later dialects start a new file once the rank is known, and this is the one before."""
         init = self.called("MPI_Init")
-        return bool(init and not init.done and len(self.calls) == 1 and self.rank is None and not self.dialled)
+        return bool(init and not init.done and len(self.calls) == 1 and self.size is None and not self.dialled)
 
     def completed(self, direction: Direction) -> list[Transfer]:
         return [one for one in self.transfers if one.done and one.direction == direction]

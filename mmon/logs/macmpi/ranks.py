@@ -14,33 +14,47 @@ _Tally = Counter[tuple[Direction, int, int]]
 
 
 def jobs_of(logs: list[RankLog]) -> list[list[RankLog]]:
-    """All are one job, unless two claim one rank. Then the folders that they are in are tried."""
+    """All are one job, unless two claim one rank. Then their folders tell the jobs apart, or else their order."""
     claims = Counter(log.rank for log in logs if log.rank is not None)
-    if max(claims.values(), default=0) > 1:
-        folders = [os.path.dirname(os.path.abspath(log.files[0])) for log in logs]
-        common = os.path.commonpath(folders)
-        groups: dict[str, list[RankLog]] = defaultdict(list)
-        for log, folder in zip(logs, folders, strict=True):
-            groups[os.path.relpath(folder, common).split(os.sep)[0]].append(log)
-        if len(groups) > 1:
-            return [job for group in groups.values() for job in jobs_of(group)]
-    return [_assembled(logs)]
+    if max(claims.values(), default=0) <= 1:
+        return [_assembled(logs)]
+    folders = [os.path.dirname(os.path.abspath(log.files[0])) for log in logs]
+    common = os.path.commonpath(folders)
+    groups: dict[object, list[RankLog]] = defaultdict(list)
+    for log, folder in zip(logs, folders, strict=True):
+        groups[os.path.relpath(folder, common).split(os.sep)[0]].append(log)
+    if len(groups) == 1:
+        groups.clear()
+        claims.clear()
+        for log in logs:
+            claims[log.rank or 0] += log.rank is not None
+            groups[1 if log.rank is None else claims[log.rank]].append(log)
+    return [job for group in groups.values() for job in jobs_of(group)]
 
 
 def _assembled(logs: list[RankLog]) -> list[RankLog]:
     prologues = [log for log in logs if log.is_prologue]
     ranks = [log for log in logs if not log.is_prologue]
     _infer_by_address(logs)
+    # Several processes in one folder overwrite each other's prologue, so one that finds no owner is usually harmless.
+    continued = any(not log.address and (log.traced or log.fault) for log in ranks)
     for prologue in prologues:
-        owner = next((log for log in ranks if log.rank is not None and log.rank == prologue.rank), None)
+        owners = (log for log in ranks if (_rank_in_name(log) if log.rank is None else log.rank) == prologue.rank)
+        owner = next(owners, None) if prologue.rank is not None else None
         if owner and not owner.address and not prologue.fault:
             _prepend(prologue, owner)
-        elif prologue.fault or not ranks or (prologue.rank is not None and not owner):
+        elif prologue.fault or not (owner or (continued and prologue.rank is None)):
             ranks.append(prologue)
     _infer_by_traffic(ranks)
     ranks.sort(key=lambda log: (log.rank is None, log.rank or 0))
     _pair(ranks)
     return ranks
+
+
+def _rank_in_name(log: RankLog) -> int | None:
+    """The later dialects number the file after the rank."""
+    found = _NUMBERED_FILE.match(os.path.basename(log.files[-1]))
+    return int(found[1]) if found else None
 
 
 def _assign(log: RankLog, rank: int) -> None:
@@ -76,6 +90,8 @@ def _prepend(prologue: RankLog, log: RankLog) -> None:
     log.transfers[:0] = prologue.transfers
     log.unreadable[:0] = prologue.unreadable
     log.address = prologue.address
+    if log.rank is None:
+        log.rank, log.inferred = prologue.rank, True
     log.dialects |= prologue.dialects
 
 
@@ -107,10 +123,10 @@ def _infer_by_traffic(logs: list[RankLog]) -> None:
 
     settle()
     for log in logs:
-        # The later dialects number the file after the rank. Files get renamed, so that comes last.
-        found = _NUMBERED_FILE.match(os.path.basename(log.files[-1]))
-        if log.rank is None and found and all(other.rank != int(found[1]) for other in logs):
-            _assign(log, int(found[1]))
+        # Files get renamed, so their names come last.
+        named = _rank_in_name(log)
+        if log.rank is None and named is not None and all(other.rank != named for other in logs):
+            _assign(log, named)
     settle()
 
 

@@ -17,7 +17,7 @@ from mmon.logs.macmpi.ranks import jobs_of
 
 
 def read_macmpi_logs(inputs: Sequence[Input], progress: Progress) -> Run:
-    jobs = jobs_of([log for input in inputs for log in read_rank_logs(input, progress)])
+    jobs = jobs_of(read_rank_logs(inputs, progress))
     logs = [log for job in jobs for log in job]
     sends = [send for log in logs for send in log.completed("send")]
     facts: list[tuple[str, str | int]] = [

@@ -9,19 +9,25 @@ from mmon.model.units import counted
 
 MOST_EVIDENCE = 8
 AT_LEVEL_2 = "with MacMPI's monitor variable set to 2"
+_ENDED = "The process crashed or was killed, it is still running, or the file was cut."
 
 
 def has_failed(log: RankLog) -> bool:
     return log.fault is not None and (log.fault.row.severity == "error" or log.fault.row.part == "stuck")
 
 
-def stops_short(log: RankLog) -> bool:
-    """An excerpt that shows neither the start nor anything unfinished does not count."""
+def stops_short(log: RankLog, job_ends: bool) -> bool:
+    """An excerpt with neither the start nor anything unfinished does not count, unless other logs show the end."""
     finalize = log.called("MPI_Finalize")
     if finalize:
         return not finalize.done
     begun = log.called("MPI_Init") or (log.traced and (log.dialled or log.accepted))
-    return bool(begun or log.blocked_on or any(not call.done for call in log.calls))
+    return bool(job_ends or begun or log.blocked_on or any(not call.done for call in log.calls))
+
+
+def is_stuck(log: RankLog) -> bool:
+    """MacMPI gives notice of any wait of 10 s. Without a notice or a fault, the log may just have been cut there."""
+    return has_failed(log) or bool(log.blocked_on and log.blocked_on.timeout)
 
 
 def is_culprit(log: RankLog) -> bool:
@@ -54,15 +60,18 @@ def own_finding(log: RankLog) -> Finding:
     candidates = "The network may have failed, the peer may have died or be busy, or the two may be deadlocked."
     if fault is None:
         if log.is_prologue:
-            text = f"This file holds only the start-up of {log.name}, which goes on in a numbered file if it connects."
+            text = f"The log of {log.name} stops inside MPI_Init. Either it goes on in a numbered file (MPIerrsNN)"
+            text += " that was not given, or the process never connected, or the file was cut."
             fix = "Check the whole folder, with the numbered files and the log of rank 0."
+        elif transfer and not is_stuck(log):
+            text = f"The log of {log.name} stops, with no error, just as it comes to {doing(transfer)}. {_ENDED}"
+            fix = f"Look in the output of {log.name} for a crash or a kill, and check that the file is whole."
         elif transfer:
             text = f"The log of {log.name} stops while it waits to {doing(transfer)}. {candidates}"
             fix = together
         else:
-            text = f"The log of {log.name} stops before the end of MPI_Finalize, with no error."
-            text += " The process crashed or was killed, it is still running, or the file was cut."
-            fix = f"Look in the job's output for a crash, or run again {AT_LEVEL_2}."
+            text = f"The log of {log.name} stops before the end of MPI_Finalize, with no error. {_ENDED}"
+            fix = f"Look in the job's output for a crash or a kill. If the log has no traffic, run again {AT_LEVEL_2}."
         return Finding("undecided", "warning", text, fix, (log.name,), evidence_of(log))
     values: dict[str, object] = {**fault.values, "rank": capital(log.name), "size": log.size or ""}
     values |= {name: datatype_name(int(value)) for name, value in fault.values.items() if name.endswith("_type")}

@@ -32,6 +32,8 @@ _BODIES = {
 _LARGEST_RECORD = 136
 _TABLE_ROW = 40
 _MOST_RANKS = 1 << 24
+_LARGEST_BLOCK = 64 << 20
+_MOST_FLAWS = 1000
 # The end marker's time, which no event reaches.
 _END_OF_TIME = 1e8
 
@@ -95,7 +97,7 @@ def read_preamble(input: Input) -> Preamble:
     return Preamble(
         big_endian=flag("is_big_endian="),
         finalized=flag("is_finalzed="),
-        block_size=number("block_size=", _LARGEST_RECORD, 1 << 30),
+        block_size=number("block_size=", _LARGEST_RECORD, _LARGEST_BLOCK),
         ranks=number("max_comm_world_size=", 1, _MOST_RANKS),
         table_offset=high * unit + low,
     )
@@ -121,7 +123,7 @@ class Clog2File:
         with self.input.stream() as stream:
             stream.read(PREAMBLE_BYTES)
             start = PREAMBLE_BYTES
-            while not self.ended and (block := stream.read(min(size, self.input.size))):
+            while not self.ended and len(self.flaws) < _MOST_FLAWS and (block := stream.read(size)):
                 progress.report(f"Reading {self.input.name}", start / self.input.size)
                 at = 0
                 while at + type_at.size <= len(block):

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
+from itertools import accumulate
 
 from mmon.files.progress import Progress
 from mmon.files.reading import Input
@@ -15,8 +16,17 @@ from mmon.logs.mpe.diagnosis import diagnose
 from mmon.logs.mpe.trace import Trace, read_trace, timeline_of
 from mmon.logs.wording import duration_text, rank_name
 
+# Every state and message is kept, which takes up to seven times its size in the file.
+MOST_BYTES = 100 << 20
+
 
 def read_traces(inputs: Sequence[Input], progress: Progress) -> Run:
+    for input, size in zip(inputs, accumulate(input.size for input in inputs), strict=True):
+        if size > MOST_BYTES:
+            raise input.error(
+                f"takes the traces of this run past {MOST_BYTES >> 20} MB, the most that mmon reads. "
+                "Trace a shorter run, or only a part of it with MPI_Pcontrol"
+            )
     traces = [read_trace(job, progress) for job in jobs_of([Clog2File(input) for input in inputs], progress)]
     traffic = tuple(map(_traffic, traces))
     facts: tuple[tuple[str, str | int], ...] = (

@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from mmon.files.errors import ReadError
 from mmon.files.reading import Input
 from mmon.logs.histogram import SIZES
 from mmon.logs.macmpi.faults import fault_in, folded
@@ -165,13 +166,13 @@ def test_ranks_that_cannot_be_told_apart_are_not_guessed_but_the_librarys_file_n
 
 def test_old_line_ends_wrapped_lines_and_the_programs_text_change_nothing():
     wrapped = sent(1).replace(" time=", "\n time=")
-    run = run_of_text((begun(0) + "Invalid count of particles is 0\n" + wrapped + END).upper().replace("\n", "\r"))
+    run = run_of_text((begun(0, 1) + "Invalid count of particles is 0\n" + wrapped + END).upper().replace("\n", "\r"))
     assert codes(run) == []
     assert dict(run.facts)["bytes"] == 8
 
 
 def test_a_damaged_line_of_traffic_is_reported():
-    run = run_of_text(begun(0) + sent(1).replace("time= 4", "time= ****") + END)
+    run = run_of_text(begun(0, 1) + sent(1).replace("time= 4", "time= ****") + END)
     assert [(one.code, one.evidence[0].line) for one in run.findings] == [("log-damaged", 4)]
 
 
@@ -186,3 +187,55 @@ def test_no_message_arrives_before_it_left_in_the_timeline(data):
 def test_logs_that_contradict_each_other_still_make_a_timeline():
     run = run_of_text(begun(0) + received(1) + sent(1) + END, begun(1) + received(0) + sent(0) + END)
     assert len(run.traffic[0].timeline().arrows) == 2
+
+
+def job_in(data, name):
+    return {path.name: path.read_text() for path in sorted((data / "logs/macmpi" / name).iterdir())}
+
+
+def run_of_files(files):
+    return read_run([Input.of(text, name) for name, text in files.items()])
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_a_good_run_with_one_file_cut_is_neither_good_nor_the_peers_fault(data, rank):
+    files, name = job_in(data, "good"), f"MPIerrs0{rank}"
+    for length in range(0, len(files[name]) - 2, 17):
+        first = run_of_files({**files, name: files[name][:length]}).findings[0]
+        assert (first.code, first.nodes) == ("undecided", (f"rank {rank}",)), length
+        assert "the file was cut" in first.text
+
+
+def test_a_verdict_that_rests_on_a_log_which_stops_short_says_so(data):
+    files = job_in(data, "slow")
+    files["MPIerrs01"] = files["MPIerrs01"].partition("received: source= 0 size= 12")[0]
+    assert "The log of rank 1 stops short" in run_of_files(files).findings[0].text
+
+
+def test_a_rank_whose_peer_closed_the_connection_is_not_deadlocked():
+    waiting = "receive posted: source= 1 size= 8 tag= 1\n"
+    assert codes(run_of_text(begun(0) + waiting, begun(1) + cut_off(0) + END)) == ["undecided"]
+
+
+def test_the_ranks_without_a_log_are_named():
+    (finding,) = run_of_text(*(begun(rank, 6) + END for rank in (0, 1, 2, 4))).findings
+    assert (finding.code, finding.severity) == ("logs-missing", "note")
+    assert "rank 3 and rank 5" in finding.text
+
+
+def test_two_runs_appended_to_the_same_files_are_two_jobs():
+    run = run_of_text(
+        begun(0) + sent(1) + END + "MPI_Init started\n" + begun(0) + starved(1) + END,
+        begun(1) + received(0) + END + "MPI_Init started\n" + begun(1) + starved(0) + END,
+    )
+    assert (codes(run), len(run.traffic)) == (["deadlock"], 2)
+
+
+@pytest.mark.parametrize(
+    ("filler", "limit"),
+    [("x\n" * 1_200_000, "1,200,000 lines"), ("".join(f"{rank}: x\n" for rank in range(5000)), "4,096 MacMPI ranks")],
+    ids=["lines", "ranks"],
+)
+def test_more_than_memory_can_hold_is_refused(filler, limit):
+    with pytest.raises(ReadError, match=limit):
+        run_of_text(begun(0) + filler)
