@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from mmon.files.progress import Progress
-from mmon.files.reading import open_input
+from mmon.files.reading import Input, open_input
 from mmon.logs.listing import Listing
 from mmon.logs.run import Run, inputs_in, read_run
 from mmon.logs.timeline_index import TimelineIndex
+from mmon.sources.opening import FORMATS
 
 _TURN_SECONDS = 0.02
 
@@ -38,9 +39,18 @@ def _taking_turns(progress: Progress) -> Progress:
     return Progress(pass_on)
 
 
+def _inputs_at(path: str) -> list[Input]:
+    if os.path.isdir(path):
+        return inputs_in(path)
+    input = open_input(path)
+    if format := next((format for format in FORMATS if format.recognise(input)), None):
+        raise input.error(f"is {format.title}, not a log; open it in mmon's main window")
+    return [input]
+
+
 def load(paths: Sequence[str], job: Progress) -> Loaded:
     progress = _taking_turns(job)
-    inputs = [input for path in paths for input in (inputs_in(path) if os.path.isdir(path) else [open_input(path)])]
+    inputs = [input for path in paths for input in _inputs_at(path)]
     run = read_run(inputs, progress)
     listing = Listing(run, progress)
     timelines = []

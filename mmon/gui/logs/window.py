@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QProgressBar, QPushButton, QStackedWidget
 
@@ -15,12 +16,16 @@ from mmon.gui import look
 from mmon.gui.logs.loading import Loaded, load
 from mmon.gui.logs.run_view import RunView
 from mmon.gui.panels.placeholder import Placeholder
+from mmon.gui.placement import on_screen
 from mmon.gui.plain import PlainLabel, show_error
 from mmon.gui.worker import Worker
 from mmon.logs.wording import listed
 from mmon.model.units import counted
+from mmon.storage.settings import Settings
 
 _INVITATION = "Choose File > Open Log, or drop the logs of a run, or their folder, on this window."
+_SIZE = QSize(1120, 700)
+_GEOMETRY_KEY = "log geometry"
 _FORMAT_NAMES = {"mercury": "Mercury", "margo": "Margo", "macmpi": "MacMPI", "clog2": "MPE trace", "text": "Plain text"}
 _COUNTED_FACTS = {"ranks": "rank", "messages": "message", "bytes": "byte"}
 
@@ -31,12 +36,15 @@ class LogWindow(QMainWindow):
     loaded = Signal()
     failed = Signal(object)
 
-    def __init__(self, paths: Sequence[str] = ()) -> None:
+    def __init__(self, paths: Sequence[str] = (), settings: Settings | None = None) -> None:
         super().__init__()
         self.setObjectName("logWindow")
         self.setWindowTitle("Log — mmon")
         self.setAcceptDrops(True)
-        self.resize(1120, 700)
+        self._settings = settings or Settings()
+        remembered = QByteArray.fromBase64(self._settings.get(_GEOMETRY_KEY, "").encode("ascii", "ignore"))
+        if not self.restoreGeometry(remembered):
+            self.resize(on_screen(_SIZE, self))
         self.worker = Worker(self)
         self.run_view = RunView()
         self.placeholder = Placeholder(_INVITATION, "log")
@@ -175,6 +183,10 @@ class LogWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.worker.stop()
         self.run_view.log.worker.stop()
+        self._settings.set(_GEOMETRY_KEY, bytes(self.saveGeometry().toBase64().data()).decode())
+        # A size is not worth an error message, and the main window reports settings that cannot be saved.
+        with suppress(MmonError):
+            self._settings.save()
         super().closeEvent(event)
 
 

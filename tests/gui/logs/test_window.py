@@ -151,3 +151,19 @@ def test_a_missing_file_is_named_in_the_empty_window(opened):
     assert "absent.log: No such file" in window.placeholder.label.text()
     choose(window, "Close")
     assert not window.isVisible()
+
+
+def test_the_size_is_remembered(opened):
+    window = opened("macmpi/good")
+    window.resize(701, 502)
+    window.close()
+    assert opened("macmpi/good").size().toTuple() == (701, 502)
+
+
+def test_a_network_is_not_taken_for_a_log_that_says_nothing(opened, qtbot, data):
+    window = opened("macmpi/good")
+    network = next(path for path in sorted((data / "infiniband").rglob("*ibnetdiscover*")) if path.is_file())
+    with qtbot.waitSignal(window.failed, timeout=30_000) as failure:
+        window.open_paths([str(network)])
+    assert "is an InfiniBand file, not a log" in str(failure.args[0])
+    assert window.run_view.loaded.run.format == "macmpi"
