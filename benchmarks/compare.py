@@ -1,12 +1,11 @@
 """How the time to compare two maps grows with the number of hosts."""
 
-import gc
 import random
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 from mmon.model.fabric import Fabric
 from mmon.topology.compare import compare
 from mmon.topology.generate import clos, fat_tree
@@ -24,17 +23,11 @@ def _seconds(old: Fabric) -> float:
     for fault in _FAULTS:
         saboteur.plant(fault)
     new = disguised(saboteur.fabric, chance)
-    times = []
-    for _ in range(_RUNS):
-        # A fabric keeps its indexes, and building them is part of the work.
-        fresh = replace(old), replace(new)
-        gc.collect()
-        start = time.process_time()
-        changes = compare(*fresh).changes
-        times.append(time.process_time() - start)
-        if not is_exact(changes, saboteur.planted):
-            raise AssertionError(f"planted {saboteur.planted}, found {changes}")
-    return min(times)
+    changes = compare(old, new).changes
+    if not is_exact(changes, saboteur.planted):
+        raise AssertionError(f"planted {saboteur.planted}, found {changes}")
+    # A fabric keeps its indexes, and building them is part of the work.
+    return cpu_seconds(lambda: compare(replace(old), replace(new)), _RUNS)
 
 
 def _growth(what: str, network: Callable[[int], Fabric], hosts: int) -> Figure:

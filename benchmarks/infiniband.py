@@ -1,11 +1,11 @@
 """Reading, judging and listing an InfiniBand fabric of 11,664 hosts."""
 
-import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 from mmon.checks.cables import rank_cables
 from mmon.checks.policy import Policy
 from mmon.checks.ports import check_ports
@@ -25,26 +25,16 @@ from mmon.topology.generate import fat_tree
 _SPLIT = "splitting the same text into words"
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    """CPU time, the best of three."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def _against_splitting(what: str, text: str, read: Callable[[Input], object], at_most: float) -> Figure:
     input = Input.of(text)
-    baseline = _seconds(lambda: sum(len(line.split()) for _, line in input.lines()))
-    return Figure(what, _seconds(lambda: read(input)), "s", at_most, baseline, _SPLIT)
+    baseline = cpu_seconds(lambda: sum(len(line.split()) for _, line in input.lines()))
+    return Figure(what, cpu_seconds(lambda: read(input)), "s", at_most, baseline, _SPLIT)
 
 
 def _counter_text(fabric: Fabric) -> str:
     names = [counter.name for counter in PORT_COUNTERS if counter.meaning == "traffic"]
     summary = f"## Summary: {len(fabric.nodes)} nodes checked, 0 bad nodes found\n## Suppressed:\n"
-    lines = [summary]
+    lines = []
     for node in fabric.nodes:
         lines.append(f'Data Counters for {node.guid:#x} "{node.name}"\n')
         for port in fabric.peers[node.id]:
@@ -64,7 +54,7 @@ def run() -> Iterator[Figure]:
     parsing = _against_splitting("Parse ibnetdiscover, 11,664 hosts", text, read_ibnetdiscover, 8)
     yield parsing
     input = Input.of(text)
-    unchanged = _seconds(lambda: fingerprint(input))
+    unchanged = cpu_seconds(lambda: fingerprint(input))
     yield Figure("See that its cabling is unchanged", unchanged, "s", 0.4, parsing.value, "parsing it")
     tracemalloc.start()
     fabric = read_ibnetdiscover(input).fabric
@@ -83,4 +73,6 @@ def run() -> Iterator[Figure]:
         check_ports(history, policy)
         rank_cables(history, policy)
 
-    yield Figure("Rates, findings and cable ranking", _seconds(period), "s", 0.5, parsing.value, "parsing the topology")
+    yield Figure(
+        "Rates, findings and cable ranking", cpu_seconds(period), "s", 0.5, parsing.value, "parsing the topology"
+    )

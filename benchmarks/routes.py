@@ -1,10 +1,10 @@
 """Our all-pairs routes against those of Myricom's `simple_routes`, and how route work grows with the network."""
 
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 from mmon.checks.routes import check_routes
 from mmon.files.reading import Input, open_input
 from mmon.model.fabric import Fabric
@@ -20,15 +20,6 @@ from mmon.topology.routing import deltas_from
 SIBERIA = Path(__file__).parents[2] / "shared" / "data" / "myrinet" / "siberia.map"
 MYRICOM_MEAN, MYRICOM_BUSIEST = 6.158, 15_232
 SMALL, LARGE = 819, 8192
-
-
-def _seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def _siberia() -> Iterator[Figure]:
@@ -58,4 +49,4 @@ def run() -> Iterator[Figure]:
         print("siberia.map is not in ../shared, so its three figures are left out")
     small, large = _works(clos(SMALL)), _works(clos(LARGE))
     for what, work in large.items():
-        yield Figure(f"{what}, {LARGE:,} hosts", _seconds(work), "s", 20, _seconds(small[what]), f"{SMALL} hosts")
+        yield Figure(f"{what}, {LARGE:,} hosts", cpu_seconds(work), "s", 20, cpu_seconds(small[what]), f"{SMALL} hosts")
