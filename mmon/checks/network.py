@@ -33,8 +33,12 @@ def all_clear(history: History) -> str:
     snapshot = history.latest
     if snapshot is None:
         return "Nothing has been sampled yet."
-    *most, last = _looked_at(snapshot) or ["file"]
+    if not (parts := looked_at(snapshot)):
+        return f"Nothing could be checked. {snapshot.no_map}".strip()
+    *most, last = parts
     text = f"Nothing wrong found in the {', '.join(most)}{' and ' if most else ''}{last}."
+    if snapshot.fabric and snapshot.fabric.switches and not snapshot.routes:
+        text += " The routes were not checked."
     if snapshot.counters is None and snapshot.ports is None:
         return f"{text} There are no counters here, so errors on the cables cannot be seen."
     if snapshot.ports and not set(snapshot.ports.names) & set(ERROR_COUNTERS):
@@ -44,6 +48,6 @@ def all_clear(history: History) -> str:
     return text
 
 
-def _looked_at(snapshot: Snapshot) -> list[str]:
+def looked_at(snapshot: Snapshot) -> list[str]:
     parts = {"counters": snapshot.counters or snapshot.ports, "map": snapshot.fabric, "routes": snapshot.routes}
     return [name for name, part in parts.items() if part]

@@ -91,11 +91,11 @@ def _trend(excess: Excess, rows: Sequence[int]) -> str:
     if state == STALE:
         return "These values are stale: the last scan did not reach them."
     if excess.gained[rows].any():
-        return "It rose while mmon watched."
+        return "It rose between the samples."
     if excess.stuck[rows].any():
         return "A saturated counter cannot show whether it is still rising."
     if state != FIRST:
-        return "It did not rise while mmon watched, so it may be old."
+        return "It did not rise between the samples, so it may be old."
     return "One sample alone cannot show whether it is rising."
 
 

@@ -1,10 +1,14 @@
 """Checks the routes that a network really uses: that each arrives, and that together they cannot deadlock."""
 
+from dataclasses import replace
+
 from mmon.files.progress import Progress
 from mmon.model.finding import Finding
 from mmon.model.forwarding import ForwardingTables
 from mmon.model.routes import DeltaRoutes
 from mmon.model.snapshot import Snapshot
+
+_DOUBT = "The scan is incomplete, so what the routes lack may only be missing from it."
 
 
 def check_routes(snapshot: Snapshot, progress: Progress | None = None) -> list[Finding]:
@@ -24,4 +28,7 @@ def check_routes(snapshot: Snapshot, progress: Progress | None = None) -> list[F
     for journeys in survey.journeys():
         losses.add(journeys)
         waits.add(journeys)
-    return [*losses.findings(), *waits.findings()]
+    lost = losses.findings()
+    if any(problem.code == "scan-incomplete" for problem in snapshot.problems):
+        lost = [replace(finding, text=f"{finding.text} {_DOUBT}") for finding in lost]
+    return [*lost, *waits.findings()]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from mmon.cli.loading import one_sample, run_of, two_samples
+from mmon.cli.loading import one_sample, remark_problems, run_of, two_samples
 from mmon.cli.options import SOURCE_HELP, add_json, add_source_options, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
@@ -62,17 +62,23 @@ def _refuse_misspellings(policy: "Policy", snapshot: Snapshot) -> None:
 
 def _check_source(target: Target, options: Options, arguments: argparse.Namespace) -> tuple[list[Finding], str]:
     from mmon.checks.mcp import judge_rules
-    from mmon.checks.network import all_clear, check_network
+    from mmon.checks.network import all_clear, check_network, looked_at
     from mmon.checks.policy import Policy
     from mmon.topology.compare import compare
 
     baseline = None
     if arguments.baseline:
         with opened(arguments.baseline, Options()) as old:
-            baseline = fabric_of(one_sample(old), old)
+            snapshot = one_sample(old)
+            baseline = fabric_of(snapshot, old)
+        remark_problems(snapshot)
     with opened(target, options) as source:
         history = two_samples(source, options)
     assert history.latest
+    if not looked_at(history.latest) and not history.latest.problems:
+        raise MmonError(f"{source.description.title}: {history.latest.no_map or 'it holds nothing to check'}")
+    if source.description.kind == "subnet":
+        remark("routes are read only on demand: to check them too, `mmon dump ib -o FILE` and then `mmon check FILE`")
     policy = Policy(dict(arguments.threshold or ()), tuple(arguments.ignore or ()), baseline)
     _refuse_misspellings(policy, history.latest)
     findings = check_network(history, policy)
@@ -104,17 +110,20 @@ def _say_wrapped(lead: str, text: str) -> None:
 
 
 def _say_findings(findings: Sequence[Finding]) -> None:
+    last_fix = ""
     for finding in findings:
         say(f"{finding.severity}: {finding.code}")
         _say_wrapped("  ", finding.text)
         for file, line, text in finding.evidence[:_EVIDENCE_SHOWN]:
-            say(f"    {file}:{line}" + (f": {text.strip()}" if text else ""))
+            if text or not finding.text.startswith(f"{file}:{line}:"):
+                say(f"    {file}:{line}" + (f": {text.strip()}" if text else ""))
         if len(finding.evidence) > _EVIDENCE_SHOWN:
             say(f"    and {counted(len(finding.evidence) - _EVIDENCE_SHOWN, 'more line')}")
         for echo in finding.echoes:
             _say_wrapped("  Then: ", echo.text)
         if finding.fix:
-            _say_wrapped("  What to do: ", finding.fix)
+            _say_wrapped("  What to do: ", "As above." if finding.fix == last_fix else finding.fix)
+        last_fix = finding.fix
         say()
 
 

@@ -1,6 +1,7 @@
 """`mmon compare`: the changes between two maps, one line for each cause."""
 
 import argparse
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from mmon.cli.loading import one_sample
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
+from mmon.model.census import described
 from mmon.model.fabric import Fabric
 from mmon.model.units import counted
 from mmon.sources.sampling import fabric_of, opened
@@ -47,8 +49,9 @@ def _read(word: str, options: Options) -> _Side:
 
 def _size(fabric: Fabric) -> str:
     cables = counted(sum(is_cable(fabric, link) for link in fabric.links), "cable")
-    adapters = counted(len(fabric.hosts), "host" if fabric.network == "myrinet" else "adapter")
-    return f"{counted(len(fabric.switches), 'switch', 'switches')}, {adapters} and {cables}"
+    kinds = Counter(node.kind for node in described(fabric))
+    adapters = counted(kinds["host"], "host" if fabric.network == "myrinet" else "adapter")
+    return f"{counted(kinds['switch'], 'switch', 'switches')}, {adapters} and {cables}"
 
 
 def run(arguments: argparse.Namespace) -> int:

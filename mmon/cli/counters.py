@@ -3,7 +3,8 @@
 import argparse
 import sys
 import time
-from typing import Any
+from itertools import compress
+from typing import TYPE_CHECKING, Any
 
 from mmon.cli.loading import one_sample, remark_problems, two_samples
 from mmon.cli.options import add_json, add_source, source_options
@@ -11,12 +12,16 @@ from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
 from mmon.model.fabric import End
 from mmon.model.history import History
-from mmon.model.ports import DATA_COUNTERS, PORT_COUNTER, PortCounters
+from mmon.model.ports import DATA_COUNTERS, PORT_COUNTER
 from mmon.model.reading import Reading
 from mmon.model.readout import NO_RATE, mcp_rows, port_row
+from mmon.model.snapshot import Snapshot
 from mmon.sources.periods import DEFAULT_PERIOD
 from mmon.sources.sampling import opened
 from mmon.sources.source import Simulated
+
+if TYPE_CHECKING:
+    from mmon.model.port_frame import PortFrame
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,28 +31,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json(parser)
 
 
-def _port_readings(history: History, counters: PortCounters) -> list[tuple[str, End, dict[str, Reading]]]:
-    named = sorted((counters.titles.get(end.node) or end.node, end) for end in counters.ends)
-    return [(title, end, {name: history.ports.reading(end, name) for name in counters.names}) for title, end in named]
+def _ports_by_name(frame: "PortFrame") -> list[tuple[str, End, int]]:
+    """The title, end and row of each port in the latest sample."""
+    titles, rows = frame.sample.titles, frame.layout.rows
+    return sorted((titles.get(end.node) or end.node, end, rows[end]) for end in frame.sample.ends)
+
+
+def _ports_as_json(frame: "PortFrame") -> list[dict[str, Any]]:
+    names, (values, rates), stuck = frame.layout.names, frame.values_and_rates(), frame.stuck.tolist()
+    return [
+        {
+            "node": title,
+            "port": end.port,
+            "counters": dict(zip(names, values[row], strict=True)),
+            "rates": dict(zip(names, rates[row], strict=True)),
+            "saturated": list(compress(names, stuck[row])),
+        }
+        for title, end, row in _ports_by_name(frame)
+    ]
 
 
 def _as_json(history: History) -> dict[str, Any]:
     assert history.latest
-    values, ports = history.latest.counters or {}, history.ports.latest
+    values = history.latest.counters or {}
     return {
         "time": history.latest.time,
         "counters": dict(values),
         "rates": {name: history.counter(name).rate for name in values},
-        "ports": [
-            {
-                "node": title,
-                "port": end.port,
-                "counters": {name: reading.value for name, reading in readings.items()},
-                "rates": {name: reading.rate for name, reading in readings.items()},
-                "saturated": [name for name, reading in readings.items() if reading.state == "saturated"],
-            }
-            for title, end, readings in (_port_readings(history, ports) if ports else ())
-        ],
+        "ports": _ports_as_json(history.ports.frame) if history.ports.frame else [],
         "stale": bool(history.latest.stale & {"counters", "ports"}),
     }
 
@@ -60,21 +71,25 @@ def _say_mcp(history: History) -> set[str]:
     return {rate for _, _, rate in table}
 
 
-def _errors(readings: dict[str, Reading]) -> str:
-    words = []
-    for name, reading in readings.items():
-        if reading.value and (name not in PORT_COUNTER or PORT_COUNTER[name].meaning != "traffic"):
-            row = port_row(name, reading)
-            moving = f" ({row.rate})" if reading.rate or reading.state == "saturated" else ""
-            words.append(f"{name} {row.value}{moving}")
-    return ", ".join(words)
+def _error_words(name: str, reading: Reading) -> str:
+    row = port_row(name, reading)
+    if reading.rate or reading.state in ("saturated", "stale"):
+        return f"{name} {row.value} ({row.rate})"
+    return f"{name} {row.value}" + (f" (up {reading.rise:,})" if reading.rise else "")
 
 
-def _say_ports(history: History, counters: PortCounters) -> set[str]:
+def _say_ports(frame: "PortFrame") -> set[str]:
     table = [("Node", "Port", "Sent", "Rate", "Received", "Rate", "Errors and waits")]
-    for title, end, readings in _port_readings(history, counters):
-        sent, received = (port_row(name, readings.get(name, Reading())) for name in DATA_COUNTERS)
-        table.append((title, str(end.port), sent.value, sent.rate, received.value, received.rate, _errors(readings)))
+    names = frame.layout.names
+    is_error = [name not in PORT_COUNTER or PORT_COUNTER[name].meaning != "traffic" for name in names]
+    error_names = list(compress(names, is_error))
+    values, _ = frame.values_and_rates()
+    for title, end, row in _ports_by_name(frame):
+        sent, received = (port_row(name, frame.reading(end, name)) for name in DATA_COUNTERS)
+        counts = list(compress(values[row], is_error))
+        errors = ", ".join(_error_words(name, frame.reading(end, name)) for name in compress(error_names, counts))
+        unread = "?" if counts.count(None) == len(counts) else ""
+        table.append((title, str(end.port), sent.value, sent.rate, received.value, received.rate, errors or unread))
     say_table(table, right=(1, 2, 3, 4, 5))
     return {word for row in table for word in (row[3], row[5])}
 
@@ -82,21 +97,31 @@ def _say_ports(history: History, counters: PortCounters) -> set[str]:
 def _say(history: History, arguments: argparse.Namespace) -> None:
     assert history.latest
     remark_problems(history.latest)
+    frame, explained = history.ports.frame, dict(NO_RATE)
+    if frame and history.previous and history.previous.time == history.latest.time:
+        remark("counter files carry no time, so there are no rates; give the seconds between them with --interval")
+        del explained["first"]
     if arguments.json:
         say_json(_as_json(history))
     elif arguments.format == "prometheus":
-        from mmon.storage.prometheus import format_prometheus
+        from mmon.storage.prometheus import prometheus_families
 
-        sys.stdout.write(format_prometheus(history))
+        sys.stdout.writelines(prometheus_families(history))
     else:
-        rates = _say_ports(history, history.ports.latest) if history.ports.latest else _say_mcp(history)
+        rates = _say_ports(frame) if frame else _say_mcp(history)
         sys.stdout.flush()
-        for word, reason in NO_RATE.values():
+        for word, reason in explained.values():
             if word and word in rates:
                 remark(f'"{word}": {reason}')
         if arguments.watch:
             say()
     sys.stdout.flush()
+
+
+def _no_counters(title: str, snapshot: Snapshot, live: bool) -> MmonError:
+    if live and snapshot.problems:
+        return MmonError(f"no counters could be read. {snapshot.problems[-1].text} {snapshot.problems[-1].fix}")
+    return MmonError(f"{title} holds no counters. For an InfiniBand map, give a file of them with --with")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -109,7 +134,8 @@ def run(arguments: argparse.Namespace) -> int:
             raise MmonError(f"{title} never changes, so there is nothing to --watch")
         history = two_samples(source, options)
         if history.ports.latest is None and not history.samples:
-            raise MmonError(f"{title} holds no counters. For an InfiniBand map, give a file of them with --with")
+            assert history.latest
+            raise _no_counters(title, history.latest, live=not source.recorded)
         _say(history, arguments)
         while arguments.watch:
             time.sleep(interval := options.interval or DEFAULT_PERIOD)

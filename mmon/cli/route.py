@@ -1,18 +1,19 @@
 """`mmon route`: the hops from one node to another, and the way back."""
 
 import argparse
+from collections.abc import Mapping
 from typing import Any
 
 from mmon.cli.loading import one_sample, remark_problems
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
-from mmon.model.fabric import Fabric
-from mmon.model.naming import find_node
+from mmon.model.fabric import End, Fabric
+from mmon.model.naming import find_node, port_called
 from mmon.model.routes import ORIGIN_WORDS, Trace
 from mmon.model.units import counted
 from mmon.sources.sampling import fabric_of, opened
 from mmon.topology.itinerary import itinerary
-from mmon.topology.routing import route_between
+from mmon.topology.routing import by_one_port, route_between
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,18 +28,23 @@ def run(arguments: argparse.Namespace) -> int:
         snapshot = one_sample(source, routes=True)
         fabric = fabric_of(snapshot, source)
     remark_problems(snapshot)
-    labels = snapshot.arrangement.labels if snapshot.arrangement else None
-    start, finish = (find_node(fabric, word, labels).id for word in (arguments.start, arguments.finish))
+    labels = snapshot.arrangement.labels if snapshot.arrangement else {}
+    words = arguments.start, arguments.finish
+    nodes = [find_node(fabric, word, labels) for word in words]
+    start, finish = (node.id for node in nodes)
+    for node, word in zip(nodes, words, strict=True):
+        if len(node.ports) > 1 and start != finish and (port := port_called(node, word)):
+            snapshot = by_one_port(snapshot, End(node.id, port))
     there, back = route_between(snapshot, start, finish), route_between(snapshot, finish, start)
     if "routes" in snapshot.stale:
         remark("the routes are stale: they could not be read this time")
     if arguments.json:
         say_json(_as_json(fabric, there) | {"back": _as_json(fabric, back)})
     else:
-        _list(fabric, there, "")
+        _list(fabric, there, labels, "")
         if start != finish:
             say()
-            _list(fabric, back, "Back, ")
+            _list(fabric, back, labels, "Back, ")
         if "computed" in (there.origin, back.origin):
             say()
             say("A computed route is one that the cables allow. The network may use another.")
@@ -54,12 +60,16 @@ def _as_json(fabric: Fabric, trace: Trace) -> dict[str, Any]:
     return {"complete": trace.complete, "origin": trace.origin, "hops": hops, "problem": trace.problem or None}
 
 
-def _list(fabric: Fabric, trace: Trace, prefix: str) -> None:
+def _list(fabric: Fabric, trace: Trace, labels: Mapping[str, str], prefix: str) -> None:
     start, finish = (fabric.by_id[node].title for node in (trace.source, trace.destination))
     length = counted(len(trace.hops), "switch", "switches") if trace.complete else "incomplete"
     say(f"{prefix}{start} to {finish}: {length}, {ORIGIN_WORDS[trace.origin]}")
     headings, stops = itinerary(fabric, trace)
-    rows = [(fabric.by_id[stop.node].title, *stop.cells) for stop in stops]
-    say_table([("Node", *headings), *rows], right=range(1, len(headings) + 1), indent="  ")
+    rows = [(fabric.by_id[stop.node].title, *stop.cells, labels.get(stop.node, "")) for stop in stops]
+    say_table(
+        [("Node", *headings, "Label" * any(row[-1] for row in rows)), *rows],
+        right=range(1, len(headings) + 1),
+        indent="  ",
+    )
     if trace.problem:
         say(f"  Stops short: {trace.problem}.")

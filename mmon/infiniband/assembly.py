@@ -8,10 +8,10 @@ from typing import NamedTuple
 from mmon.files.limits import MAX_NODES
 from mmon.files.reading import Input
 from mmon.infiniband.troubles import Troubles, some
+from mmon.model.census import UNDESCRIBED
 from mmon.model.fabric import End, Fabric, Link, Node, Rate
 from mmon.model.units import counted
 
-UNDESCRIBED = ("Listed", "only as another node's neighbour")
 _new = tuple.__new__
 
 
@@ -56,7 +56,7 @@ class Assembly:
             self._links.append(_new(Link, (_new(End, (node, port)), _new(End, (peer, peer_port)), rate)))
             self._awaited.append(line)
             return
-        self.troubles.add(f"port {port} is cabled differently here than on an earlier line, which was kept", line)
+        self.troubles.add("this port is cabled differently on an earlier line, which was kept", line)
 
     @property
     def any_listed_twice(self) -> bool:
@@ -82,12 +82,12 @@ class Assembly:
         )
         if undescribed:
             names = [self.nodes[node].title for node in undescribed]
-            cause = f"links lead to {counted(len(names), 'node')} that the text never describes ({some(names)})"
-            self.troubles.add(f"{cause}, so it is cut short or partial", min(undescribed.values()), names)
+            cause = f"cut short or partial: {counted(len(names), 'node')} linked to but never described ({some(names)})"
+            self.troubles.add(cause, min(undescribed.values()), names)
         if one_sided:
             ends = some([fabric.end_title(end) for end, _ in one_sided])
             cause = f"{counted(len(one_sided), 'link')} listed from one end only (not from {ends})"
-            self.troubles.add(f"{cause}, so the text is cut short or partial", one_sided[0][1])
+            self.troubles.add(f"cut short or partial: {cause}", one_sided[0][1])
         if not fabric.links:
             self.troubles.add("no link is listed: the text is cut short, or the scanning port was down")
         return Topology(fabric, self.troubles)

@@ -1,6 +1,7 @@
 """Tells which InfiniBand tool wrote a text."""
 
 import re
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from mmon.files.reading import Input
@@ -22,7 +23,7 @@ FORMS = (
     Form("ibnetdiscover -p", "topology", r"(?:SW|CA|RT)[ \t]++\d++[ \t]++\d++[ \t]++0x[0-9a-fA-F]{16}"),
     Form("iblinkinfo", "topology", r'(?:0x\w++[ \t]++(?:".{0,80}"[ \t]*+)?)?\d++[ \t]++\d++\[[ \t\d]*+\][ \t]*+==\('),
     Form("subnet.lst", "topology", r"\{ \S++ Ports:\w++ SystemGUID:"),
-    Form("forwarding tables", "tables", r"Unicast lids \[|(?:osm_ucast_mgr_)?dump_ucast_routes: Switch"),
+    Form("forwarding tables", "tables", r"Unicast lids \[|_*+(?:osm_ucast_mgr_)?dump_ucast_routes: Switch"),
     Form("perfquery", "counters", r"# Port (?:extended )?counters: "),
     Form(
         "ibqueryerrors",
@@ -37,6 +38,7 @@ WARNING = re.compile(
 """Matches the start of what the tools print when something goes wrong."""
 PROGRESS = "DR path slid"
 """Starts the rows of `ibnetdiscover -s`."""
+_BLOCKS_SEARCHED = 16
 
 
 def is_infiniband(input: Input) -> bool:
@@ -49,8 +51,8 @@ def is_infiniband(input: Input) -> bool:
 
 
 def form_of(input: Input) -> Form | None:
-    """The whole text is searched, since any number of warnings can come first."""
-    for _, block in input.blocks():
+    """More than the head is searched, since thousands of warnings can come first."""
+    for _, block in islice(input.blocks(), _BLOCKS_SEARCHED):
         if (found := SIGNATURE.search(block)) and found.lastindex:
             return FORMS[found.lastindex - 1]
     return None

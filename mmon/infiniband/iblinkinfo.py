@@ -8,7 +8,8 @@ from mmon.files.reading import Input
 from mmon.infiniband.assembly import Assembly, Topology
 from mmon.infiniband.naming import make_node, node_id
 from mmon.infiniband.rates import rate_named
-from mmon.infiniband.troubles import CHECK_CABLE, mended_lines, some
+from mmon.infiniband.text import mended_lines
+from mmon.infiniband.troubles import CHECK_CABLE, some
 from mmon.model.fabric import End, Kind, Node, Port, Rate
 
 _GUID = r"0x([0-9a-fA-F]{1,16})"
@@ -19,7 +20,7 @@ _ROW = re.compile(rf'(?:{_GUID}\s++(?:"(.{{0,256}}?)"\s*+)?)?{_PORT}\s*+==\((.{{
 _PEER = re.compile(rf'(?:{_GUID}\s++)?{_PORT}\s*+"(.*)"\s*+\([^"]*\)$')
 _NO_PEER = re.compile(r'\[\s*+\]\s*+""\s*+\(')
 _RATE = re.compile(r"\s*+(\d{1,2})X\s++(\S++)(?:\s++Gbps)?(\s*+\(FDR10\))?")
-_DATA = re.compile(r"==\(|\)==>|^(?:Switch|CA)\b|^0x[0-9a-f]|^\d++\s++\d++\[")
+_DATA = re.compile(r"==\(|\)==>|^(?:Switch:?\s++0x|CA:)|^0x[0-9a-f]|^\d++\s++\d++\[")
 _MUTE = '"Port not available"'
 
 
@@ -52,7 +53,8 @@ def read_iblinkinfo(input: Input) -> Topology:
         if node.ports:
             assembly.add_node(_finished(node), node.line)
         else:
-            assembly.troubles.add(f'no port of "{node.name}" follows, so the text is cut short', node.line)
+            cause = f'no port of "{node.name}" follows, so the text is cut short'
+            assembly.troubles.add(cause, node.line, kind="no port")
     hearsay = _join(rows, listed, assembly)
     if mute:
         ends = some([f"{node.name.strip()}/{port}" for node, port, _ in mute])

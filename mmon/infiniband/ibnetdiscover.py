@@ -7,7 +7,7 @@ from mmon.files.reading import Input
 from mmon.infiniband.assembly import Assembly, Topology
 from mmon.infiniband.naming import DEVICE, SYSTEM, VENDOR, make_node
 from mmon.infiniband.rates import rate_named
-from mmon.infiniband.troubles import mended_blocks
+from mmon.infiniband.text import MOST_ROWS, mended_blocks
 from mmon.model.fabric import End, Kind, Node, Port, Rate
 
 _KINDS: dict[str, Kind] = {"Switch": "switch", "Ca": "host", "Hca": "host", "Rt": "router"}
@@ -31,7 +31,7 @@ _SETTING = re.compile(r"(\w++)=0x([0-9a-fA-F]{1,16})\s*+(?:#|$)")
 _LID = re.compile(r"lid\s++(\d{1,5})\s++lmc\s++(\d)")
 _ID = re.compile(r"[SHR]-([0-9a-fA-F]{16})")
 _OWN = re.compile(r"#\s*+Initiated from node ([0-9a-fA-F]{1,16})\b")
-_DATA = re.compile(r'^(?:\[\d++\]|(?:Switch|Ca|Rt)\b|\w++=0x|include\s)|"[SHR]-[0-9a-f]{16}"|" lid \d')
+_DATA = re.compile(r'^(?:\[\d++\]|(?:Switch|Ca|Rt)\s*+\d|\w++=0x|include\s)|"[SHR]-[0-9a-f]{16}"|" lid \d')
 
 
 def read_ibnetdiscover(input: Input) -> Topology:
@@ -66,7 +66,7 @@ class _Reader:
         assembly, hearsay, match_port = self._assembly, self._hearsay, _PORT.match
         add_link, ids, rates = assembly.add_link, dict[str, str](), dict[str | None, Rate | None]()
         node, is_switch = "", False
-        for first, block in mended_blocks(self._input):
+        for first, block in mended_blocks(self._input, 2 * MOST_ROWS):
             for number, line in enumerate(block.split("\n"), first):
                 if not (line := line.strip()):
                     continue
@@ -114,7 +114,7 @@ class _Reader:
         word, count, _, name, tail = header.groups()
         if id in self._assembly.nodes:
             fix = "If the text was not joined from two scans, two nodes share a GUID: give one a new GUID."
-            self._assembly.troubles.add(f"{id} is described twice", number, fix=fix)
+            self._assembly.troubles.add(f"{id} is described twice", number, fix=fix, kind="twice")
         digits, port_digits = self._guids
         guid = int(digits, 16) if digits else _guid_in(id)
         details = tuple(self._details)

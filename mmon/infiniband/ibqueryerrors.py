@@ -4,8 +4,9 @@ import re
 
 from mmon.files.reading import Input
 from mmon.infiniband.assembly import no_data
-from mmon.infiniband.report import Report, Rows
-from mmon.infiniband.troubles import Troubles, mended_lines
+from mmon.infiniband.report import Report, Rows, check_scan_count, current_name
+from mmon.infiniband.text import mended_lines
+from mmon.infiniband.troubles import Troubles
 from mmon.model.ports import ERROR_COUNTERS
 from mmon.model.units import counted
 
@@ -16,18 +17,6 @@ _SUMMARY = re.compile(r"##\s*+Summary:\s*+(\d{1,9}) nodes checked,\s*+(\d{1,9}) 
 _FAILURES = re.compile(r"##\s*+(\d{1,9}) PMA query failures")
 _THRESHOLD = re.compile(r"\[(\w++) = 0*+[1-9]")
 _DATA = re.compile(r"^(?:GUID|Errors for|Data Counters)\b| == \d")
-# Older releases spell some names differently.
-_RENAMED = {
-    "SymbolErrors": "SymbolErrorCounter",
-    "LinkRecovers": "LinkErrorRecoveryCounter",
-    "LinkDowned": "LinkDownedCounter",
-    "RcvErrors": "PortRcvErrors",
-    "RcvRemotePhysErrors": "PortRcvRemotePhysicalErrors",
-    "RcvSwRelayErrors": "PortRcvSwitchRelayErrors",
-    "XmtDiscards": "PortXmitDiscards",
-    "LinkIntegrityErrors": "LocalLinkIntegrityErrors",
-    "ExcBufOverrunErrors": "ExcessiveBufferOverrunErrors",
-}
 
 
 def read_ibqueryerrors(input: Input) -> list[Report]:
@@ -36,12 +25,13 @@ def read_ibqueryerrors(input: Input) -> list[Report]:
     for number, line in mended_lines(input):
         if runs[-1].is_over(line):
             runs.append(_Run(input))
+            check_scan_count(input, len(runs), number)
         runs[-1].read(number, line)
     if not runs[0].started:
         raise input.error(no_data(runs[0].report.troubles, "no counters and no summary"))
     if not runs[-1].started:
-        last = runs.pop().report.troubles
-        runs[-1].report.troubles.others += last.findings(None)
+        after = runs.pop().report.troubles
+        runs[-1].report.troubles = runs[-1].report.troubles.joined(after)
     return [run.finish() for run in runs]
 
 
@@ -77,8 +67,8 @@ class _Run:
             self.report.failures = int(failures[1])
         elif line.startswith("##"):
             # A counter under a threshold, or suppressed, is left out without being 0.
-            self._summary_ended = "Suppressed:" in line
-            hidden = line.split() if self._summary_ended else _THRESHOLD.findall(line)
+            self._summary_ended = "## Suppres" in line
+            hidden = set(map(current_name, line.split() if self._summary_ended else _THRESHOLD.findall(line)))
             self.report.quiet = tuple(name for name in self.report.quiet if name not in hidden)
         elif not line.startswith("Link info:"):
             self.report.troubles.sift(number, line, _DATA)
@@ -100,8 +90,10 @@ class _Run:
 
     def finish(self) -> Report:
         report = self._rows.fill(self.report)
-        report.names = tuple(_RENAMED.get(name, name) for name in report.names)
         if report.nodes_checked is None:
             cause = "there is no summary, so the run failed or the text is cut short. Ports not listed are unknown"
+            report.troubles.add(cause, self._last_line)
+        elif report.scan == "traffic" and self._headers + report.failures < report.nodes_checked:
+            cause = f"the summary counts {counted(report.nodes_checked, 'node')}, but the text has {self._headers:,}"
             report.troubles.add(cause, self._last_line)
         return report

@@ -1,53 +1,53 @@
 """Reads perfquery's basic and extended counters."""
 
 import re
+from typing import NamedTuple
 
+from mmon.files.limits import MAX_NODES
 from mmon.files.reading import Input
 from mmon.infiniband.assembly import no_data
-from mmon.infiniband.report import MAX_COUNT, Report, Rows, Scan
-from mmon.infiniband.troubles import Troubles, mended_lines
+from mmon.infiniband.report import MAX_COUNT, Report, Rows, Scan, check_scan_count, current_name
+from mmon.infiniband.text import MOST_ROWS, mended_lines
+from mmon.infiniband.troubles import Troubles
 
 _HEADER = re.compile(r"# Port (extended )?counters: Lid (\d{1,5})\b.{0,200}? port (\d{1,3})\b")
+_MASKS = re.compile(r"CapMask: 0x([0-9a-fA-F]{1,8})(?: CapMask2: 0x([0-9a-fA-F]{1,8}))?")
 _FIELD = re.compile(r"(\w++):\.*+(\d{1,20}|0x[0-9a-fA-F]{1,16})$")
 _DATA = re.compile(r"^\w++:\.|^# Port|\.{4}\d")
 _SELECTORS = ("PortSelect", "CounterSelect", "CounterSelect2")
-# The last counter that every release prints, in a block that starts as the tool starts one.
-_LAST: dict[Scan, str] = {"basic": "PortRcvPkts", "extended": "PortMulticastRcvPkts"}
+# The first two are bits of CapMask, and the last is one of CapMask2.
+_HAS_MULTICAST, _HAS_WAIT, _HAS_WIDE_ERRORS = 0x200, 0x1000, 0x2
+
+
+class _Block(NamedTuple):
+    scan: Scan
+    lid: int
+    port: int
+    line: int
+    last: str
+    """The counter that it should end with."""
+    fields: dict[str, int]
 
 
 def read_perfquery(input: Input) -> list[Report]:
     """A report for each kind of block, and a further one whenever a port comes round again."""
     troubles = Troubles(input.name)
-    blocks: list[tuple[Scan, int, int, int, dict[str, int]]] = []
-    fields: dict[str, int] | None = None
-    unended = _unended_line(input)
-    for number, line in mended_lines(input):
-        if header := _HEADER.match(line):
-            fields = {}
-            blocks.append(("extended" if header[1] else "basic", int(header[2]), int(header[3]), number, fields))
-        elif (found := _FIELD.match(line)) and fields is not None:
-            value = int(found[2], 16 if found[2].startswith("0x") else 10)
-            if value > MAX_COUNT or found[1] in fields:
-                troubles.cannot_read(number, line)
-                continue
-            fields[found[1]] = value
-            if number == unended and value:
-                troubles.add("the last line has no line end, so its value may be cut short", number)
-        else:
-            troubles.sift(number, line, _DATA)
-    by_port = {lid for _, lid, port, _, _ in blocks if port != 255}
+    blocks = _read_blocks(input, troubles)
+    by_port = {block.lid for block in blocks if block.port != 255}
     gathered: list[tuple[Scan, Rows]] = []
     filling: dict[Scan, tuple[Rows, set[tuple[int, int]]]] = {}
-    for scan, lid, port, number, fields in blocks:
+    for scan, lid, port, number, last, fields in blocks:
         counters = {name: value for name, value in fields.items() if name not in _SELECTORS}
-        if not counters or ("CounterSelect" in fields and _LAST[scan] not in fields):
-            troubles.add(f"the counters of LID {lid} port {port} stop short", number)
+        # A block without the selectors was trimmed on purpose.
+        if not counters or ("CounterSelect" in fields and last not in fields):
+            troubles.add(f"the counters of LID {lid} port {port} stop short", number, kind="short")
         # Port 255 is the sum of the others, so it counts only where they are absent.
         if not counters or (port == 255 and lid in by_port):
             continue
         if scan not in filling or (lid, port) in filling[scan][1]:
             filling[scan] = (Rows(input), set())
             gathered.append((scan, filling[scan][0]))
+            check_scan_count(input, len(gathered), number)
         filling[scan][0].add(lid, port, list(counters), counters.values())
         filling[scan][1].add((lid, port))
     if not gathered:
@@ -56,6 +56,40 @@ def read_perfquery(input: Input) -> list[Report]:
         rows.fill(Report(scan, troubles if index == len(gathered) - 1 else Troubles(input.name)))
         for index, (scan, rows) in enumerate(gathered)
     ]
+
+
+def _read_blocks(input: Input, troubles: Troubles) -> list[_Block]:
+    blocks: list[_Block] = []
+    last_field = (0, 0)
+    for number, line in mended_lines(input, 2 * MOST_ROWS):
+        if header := _HEADER.match(line):
+            scan: Scan = "extended" if header[1] else "basic"
+            blocks.append(_Block(scan, int(header[2]), int(header[3]), number, _last_counter(scan, line), {}))
+            if len(blocks) > MAX_NODES:
+                raise input.error(f"has more than {MAX_NODES:,} blocks of counters, the most that mmon reads", number)
+        elif (found := _FIELD.match(line)) and blocks:
+            name, value = current_name(found[1]), int(found[2], 16 if found[2].startswith("0x") else 10)
+            if value > MAX_COUNT or name in blocks[-1].fields:
+                troubles.cannot_read(number, line)
+            else:
+                blocks[-1].fields[name] = value
+                last_field = (number, value)
+        else:
+            troubles.sift(number, line, _DATA)
+    if last_field[1] and last_field[0] == _unended_line(input):
+        troubles.add("the last line has no line end, so its value may be cut short", last_field[0])
+    return blocks
+
+
+def _last_counter(scan: Scan, header: str) -> str:
+    """The header's masks say which counters the port has."""
+    found = _MASKS.search(header)
+    mask, mask2 = (int(found[1], 16), int(found[2] or "0", 16)) if found else (0, 0)
+    if scan == "basic":
+        return "PortXmitWait" if mask & _HAS_WAIT else "PortRcvPkts"
+    if mask2 & _HAS_WIDE_ERRORS:
+        return "PortXmitWait"
+    return "PortMulticastRcvPkts" if mask & _HAS_MULTICAST else "PortRcvPkts"
 
 
 def _unended_line(input: Input) -> int | None:

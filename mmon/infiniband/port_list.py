@@ -7,13 +7,13 @@ from mmon.infiniband.assembly import Assembly, Topology
 from mmon.infiniband.formats import PROGRESS
 from mmon.infiniband.naming import make_node, node_id
 from mmon.infiniband.rates import rate_named
-from mmon.infiniband.troubles import mended_lines
+from mmon.infiniband.text import mended_lines
 from mmon.model.fabric import Kind, Port
 
 _KINDS: dict[str, Kind] = {"SW": "switch", "CA": "host", "RT": "router"}
 _END = r"(SW|CA|RT)\s++(\d{1,5})\s++(\d{1,3})\s++0x([0-9a-fA-F]{16})"
 _ROW = re.compile(rf"{_END}\s++(\S++)\s++(\S++)\s++(?:-\s++{_END}\s++\(\s*+'(.*)'\s*+\)|'(.*)')$")
-_DATA = re.compile(r"^(?:SW|CA|RT)\b|0x[0-9a-f]{16} ")
+_DATA = re.compile(r"^(?:SW|CA|RT)\s++\d|0x[0-9a-f]{16} ")
 _BETWEEN = "' - '"
 
 # A node's kind, GUID, LID and one of its ports.

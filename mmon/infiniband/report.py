@@ -14,9 +14,38 @@ from mmon.infiniband.troubles import Troubles
 MAX_COUNT = (1 << 64) - 1
 _MAX_NAMES = 128
 _MAX_CELLS = 50_000_000
+_MAX_SCANS = 20_000
+# As older releases spell them.
+_RENAMED = {
+    "SymbolErrors": "SymbolErrorCounter",
+    "LinkRecovers": "LinkErrorRecoveryCounter",
+    "LinkDowned": "LinkDownedCounter",
+    "RcvErrors": "PortRcvErrors",
+    "RcvRemotePhysErrors": "PortRcvRemotePhysicalErrors",
+    "RcvSwRelayErrors": "PortRcvSwitchRelayErrors",
+    "XmtDiscards": "PortXmitDiscards",
+    "XmtConstraintErrors": "PortXmitConstraintErrors",
+    "RcvConstraintErrors": "PortRcvConstraintErrors",
+    "LinkIntegrityErrors": "LocalLinkIntegrityErrors",
+    "ExcBufOverrunErrors": "ExcessiveBufferOverrunErrors",
+    "XmtData": "PortXmitData",
+    "RcvData": "PortRcvData",
+    "XmtPkts": "PortXmitPkts",
+    "RcvPkts": "PortRcvPkts",
+    "XmtWait": "PortXmitWait",
+}
 
 Scan = Literal["errors", "traffic", "basic", "extended"]
 """ibqueryerrors without and with --counters, and perfquery without and with -x."""
+
+
+def current_name(name: str) -> str:
+    return _RENAMED.get(name, name)
+
+
+def check_scan_count(input: Input, count: int, line: int) -> None:
+    if count > _MAX_SCANS:
+        raise input.error(f"has more than {_MAX_SCANS:,} scans, the most that mmon reads. Keep the last few", line)
 
 
 @dataclass(eq=False)
@@ -63,13 +92,13 @@ class Rows:
 
     def fill(self, report: Report) -> Report:
         report.addresses, report.ports = self.addresses, self._ports
-        report.names = tuple({name: None for names in self._groups for name in names})
+        report.names = tuple({current_name(name): None for names in self._groups for name in names})
         shape = (len(self.addresses), len(report.names))
         if shape[1] > _MAX_NAMES or shape[0] * shape[1] > _MAX_CELLS:
             raise self._input.error(f"has {shape[1]:,} kinds of counter on {shape[0]:,} ports, more than mmon reads")
         report.values, report.known = np.zeros(shape, np.uint64), np.zeros(shape, np.bool_)
         for names, (rows, flat) in self._groups.items():
-            cells = np.ix_(rows, [report.names.index(name) for name in names])
+            cells = np.ix_(rows, [report.names.index(current_name(name)) for name in names])
             report.values[cells] = np.frombuffer(flat, np.uint64).reshape(len(rows), len(names))
             report.known[cells] = True
         return report

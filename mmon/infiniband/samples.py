@@ -136,7 +136,10 @@ class Sampler:
             reached[self.place(twins[0])] = True
         elif report.nodes_checked >= len(self.fabric.nodes) if self.fabric else not troubles.timeouts:
             reached[:] = True
-        if failed := {self._by_lid.get(lid) for lid in troubles.failed_lids}:
+        failed = {self._by_lid.get(lid) for lid in troubles.failed_lids}
+        if self.fabric and 0 in troubles.failed_lids:
+            failed |= {node.id for node in self.fabric.nodes if any(not port.lid for port in node.ports)}
+        if failed:
             reached &= np.array([end.node not in failed for end in self._ends], np.bool_)
         return reached
 

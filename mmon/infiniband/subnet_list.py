@@ -6,7 +6,7 @@ from mmon.files.reading import Input
 from mmon.infiniband.assembly import Assembly, Topology
 from mmon.infiniband.naming import DEVICE, SYSTEM, VENDOR, make_node, node_id
 from mmon.infiniband.rates import rate_named
-from mmon.infiniband.troubles import mended_lines
+from mmon.infiniband.text import mended_lines
 from mmon.model.fabric import Kind, Port
 
 _KINDS: dict[str, Kind] = {"SW": "switch", "CA": "host", "RT": "router"}

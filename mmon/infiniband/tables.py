@@ -9,16 +9,20 @@ from numpy.typing import NDArray
 from mmon.files.limits import MAX_INPUT_BYTES
 from mmon.files.reading import Input
 from mmon.infiniband.assembly import no_data
-from mmon.infiniband.troubles import Troubles, incomplete, mended_blocks, some
+from mmon.infiniband.text import MOST_ROWS, mended_blocks
+from mmon.infiniband.troubles import Troubles, incomplete, some
 from mmon.model.fabric import Fabric
 from mmon.model.finding import Finding
 from mmon.model.forwarding import MAX_LID, NO_ROUTE, ForwardingTables
 from mmon.model.routes import Origin
 from mmon.model.units import counted
 
-_HEADER = re.compile(r"Unicast lids \[(0x)?\w++-\w++\] of switch (.{0,300}?)guid 0x([0-9a-fA-F]{1,16}) \((.*)\):$")
+_HEADER = re.compile(
+    r"Unicast lids \[(0x)?([0-9a-fA-F]{1,5})-\w++\] of switch (.{0,300}?)guid 0x([0-9a-fA-F]{1,16}) \((.*)\):$"
+)
 _FDBS_HEADER = re.compile(r"\w*dump_ucast_routes: Switch 0x([0-9a-fA-F]{1,16})$")
 _ROW = re.compile(r"0x([0-9a-fA-F]{4})\s++(?::\s++)?(\d{3}\b|UNREACHABLE)")
+_INDENT = re.compile(r"\n[ \t]++")
 _COUNT = re.compile(r"(\d{1,6}) (?:valid )?lids dumped")
 _OWNER = re.compile(r"^\s*+0x([0-9a-fA-F]{4})\s[^\n']{0,30}?(Switch|Adapter|Router) portguid 0x(\w{16})", re.MULTILINE)
 _DATA = re.compile(r"^0x|lids dumped|of switch|portguid")
@@ -41,7 +45,7 @@ class TableSet:
 
 def read_tables(input: Input) -> TableSet:
     reader = _Reader(input)
-    for first, block in mended_blocks(input):
+    for first, block in mended_blocks(input, MAX_INPUT_BYTES // _ROW_WIDTH):
         reader.read_block(first, block)
     return reader.finish()
 
@@ -52,10 +56,13 @@ class _Reader:
         self._set = TableSet(Troubles(input.name))
         self._table = np.empty(MAX_LID + 1, np.uint8)
         self._open: tuple[int, str, int] | None = None
-        self._rows = self._top = self._size = 0
+        self._rows = self._top = self._size = self._other_lines = 0
 
     def read_block(self, first: int, block: str) -> None:
         """A large fabric has millions of rows, so those that start `0x001e 007` are decoded as arrays."""
+        block = block.replace(": UNREACHABLE", f": {NO_ROUTE}")
+        if block.startswith((" ", "\t")):
+            block = _INDENT.sub("\n", block)
         raw = np.frombuffer(block.encode("latin-1", "replace") + b"\n" * (_ROW_WIDTH + 1), np.uint8)
         ends = np.flatnonzero(raw[: len(block) + 1] == ord("\n"))
         starts = np.concatenate(([0], ends[:-1] + 1))
@@ -83,6 +90,8 @@ class _Reader:
             return
         self._table[lids] = ports
         self._rows += len(lids)
+        if self._rows > MAX_LID + 1:
+            raise self._input.error(f"the table of {self._open[1]} has more rows than there are LIDs", self._open[2])
         self._top = max(self._top, int(lids.max()) + 1)
         if not self._set.tables:
             for lid, kind, digits in _OWNER.findall(text):
@@ -92,6 +101,9 @@ class _Reader:
                         self._set.switches.add(int(digits, 16))
 
     def _read_line(self, number: int, line: str) -> None:
+        self._other_lines += 1
+        if self._other_lines > MOST_ROWS // 2:
+            raise self._input.error("too many lines are not rows of a forwarding table", number)
         if row := _ROW.match(line):
             lid, port = int(row[1], 16), int(row[2]) if row[2].isdigit() else NO_ROUTE
             if lid > MAX_LID or port > NO_ROUTE:
@@ -99,15 +111,19 @@ class _Reader:
             else:
                 self._add_rows(np.array([lid]), np.array([port]), number, line)
         elif header := _HEADER.match(line):
-            form = "opensm-lfts.dump" if not header[1] else "dump_fts" if "DR path" in header[2] else "ibroute"
-            self._start(form, int(header[3], 16), header[4].strip("'"), number)
+            if int(header[2], 16) > 1:
+                cause = "this table is of a range of LIDs, so the others would seem lost. Save it without a range"
+                raise self._input.error(cause, number)
+            # ibroute -D prints a directed route too, but with both LIDs 65535.
+            form = "opensm-lfts.dump" if not header[1] else "dump_fts" if "dlid 0;" in header[3] else "ibroute"
+            self._start(form, int(header[4], 16), header[5].strip("'"), number)
         elif header := _FDBS_HEADER.match(line):
             self._start("opensm.fdbs", int(header[1], 16), f"0x{header[1]}", number)
         elif (count := _COUNT.match(line)) and self._open:
             # opensm's count is the highest LID, whether or not each has a row.
             if int(count[1]) != self._rows and self._set.format != "opensm-lfts.dump":
                 cause = f"the table of {self._open[1]} should have {count[1]} rows but has {self._rows}"
-                self._set.troubles.add(cause, number)
+                self._set.troubles.add(cause, number, kind="count")
             self._close(ended=True)
         else:
             self._set.troubles.sift(number, line, _DATA)
@@ -126,7 +142,8 @@ class _Reader:
             if self._size > MAX_INPUT_BYTES // 4:
                 raise self._input.error("the tables are larger than mmon can hold", number)
             if not ended and (cut or self._set.format != "opensm.fdbs"):
-                self._set.troubles.add(f"the table of {name} stops short, so rows may be missing", number)
+                cause = f"the table of {name} has no count at its end, so rows may be missing"
+                self._set.troubles.add(cause, number, kind="short")
         self._open = None
 
     def finish(self) -> TableSet:

@@ -1,11 +1,11 @@
 """Collects the signs that a tool's output is not the whole story, and words them as findings."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from mmon.files.errors import located
-from mmon.files.reading import Input
 from mmon.infiniband.formats import SIGNATURE, WARNING
 from mmon.model.fabric import End, Fabric
 from mmon.model.finding import Evidence, Finding
@@ -14,13 +14,14 @@ from mmon.model.units import counted
 
 SAVE_AGAIN = "Save the tool's whole output again, with 2>&1 so that its warnings are kept."
 CHECK_CABLE = "Check the power and firmware of what is at the far end, then reseat or replace the cable."
+_SCAN_AGAIN = "Scan again. If the same node fails again, check its firmware and driver."
+_NO_LID = "A port that has no LID cannot be asked. See the subnet manager's log for why it was given none."
 _KEPT = 200
 _NAMED = 6
-_PATH = re.compile(r"DR path slid \d++; dlid \d++; (\d{1,3}(?:,\d{1,3}){0,64})")
-_FAILED_QUERY = re.compile(r"query failed on .*, Lid (\d{1,5})\b")
-_HARMLESS = re.compile(r"sim_connect: attached")
-# Standard output is buffered and standard error is not, so a merged warning can land inside a line.
-_SPLICED = re.compile(r"(?<=[^\n])((?:ibwarn: \[\d++\] [^\n]*+\n)++)([^\n]*+\n)?")
+_PATH = re.compile(r"DR path slid \d++; dlid \d++; (\d{1,3}(?:,\d{1,3}){1,64})")
+# A port that has no LID yet is printed as the empty directed route.
+_FAILED_QUERY = re.compile(r"query failed on (.{0,200}), (?:Lid (\d{1,5})\b|DR path slid 0; dlid 0; 0 port)")
+_HARMLESS = re.compile(r"sim_connect: attached|not indicated so ignore this counter")
 
 Path = tuple[int, ...]
 
@@ -46,11 +47,14 @@ class Troubles:
     timeouts: dict[Path, Evidence] = field(default_factory=dict)
     """By directed route: the exit ports from the scanning host."""
     failed_lids: list[int] = field(default_factory=list)
-    """One for each counter query that failed."""
+    """One for each counter query that failed; 0 where the port has no LID."""
+    failed_nodes: dict[str, None] = field(default_factory=dict)
+    """Their names."""
     warnings: list[Evidence] = field(default_factory=list)
     unread: list[Evidence] = field(default_factory=list)
     unread_count: int = 0
-    others: list[Finding] = field(default_factory=list)
+    others: dict[str, Finding] = field(default_factory=dict)
+    repeats: Counter[str] = field(default_factory=Counter)
 
     def sift(self, number: int, line: str, data: re.Pattern[str] | None = None) -> None:
         """Take a line that a reader has no use for. `data` matches those that it should have understood."""
@@ -65,10 +69,16 @@ class Troubles:
         if len(self.unread) < _KEPT:
             self.unread.append(Evidence(self.file, number, line.strip()[:300]))
 
-    def add(self, cause: str, line: int | None = None, nodes: Sequence[str] = (), fix: str = SAVE_AGAIN) -> None:
-        if len(self.others) < _KEPT:
-            evidence = [Evidence(self.file, line)] if line else []
-            self.others.append(incomplete(located(self.file, cause, line), fix, evidence, nodes[:_KEPT]))
+    def add(
+        self, cause: str, line: int | None = None, nodes: Sequence[str] = (), fix: str = SAVE_AGAIN, kind: str = ""
+    ) -> None:
+        """Troubles of one `kind`, or else with one cause, make one finding, which is worded for the first."""
+        kind, evidence = kind or cause, [Evidence(self.file, line)] if line else []
+        self.repeats[kind] += 1
+        if kind not in self.others:
+            self.others[kind] = incomplete(located(self.file, cause, line), fix, evidence, nodes[:_KEPT])
+        elif len((first := self.others[kind]).evidence) < _NAMED:
+            self.others[kind] = replace(first, evidence=(*first.evidence, *evidence))
 
     @property
     def unsound(self) -> bool:
@@ -76,12 +86,15 @@ class Troubles:
         return bool(self.unread or self.others)
 
     def joined(self, stderr: "Troubles") -> "Troubles":
-        """These, with the warnings that the same run printed apart from its output."""
+        """These, with what the same run printed apart from its output, or after it."""
         return replace(
             self,
             timeouts=self.timeouts | stderr.timeouts,
             failed_lids=self.failed_lids + stderr.failed_lids,
+            failed_nodes=self.failed_nodes | stderr.failed_nodes,
             warnings=self.warnings + stderr.warnings,
+            unread=self.unread + stderr.unread,
+            unread_count=self.unread_count + stderr.unread_count,
         )
 
     def _warning(self, evidence: Evidence) -> None:
@@ -91,7 +104,8 @@ class Troubles:
             self.timeouts.setdefault(tuple(map(int, path[1].split(","))), evidence)
             return
         if failed := _FAILED_QUERY.search(evidence.text):
-            self.failed_lids.append(int(failed[1]))
+            self.failed_lids.append(int(failed[2] or 0))
+            self.failed_nodes[failed[1]] = None
         if len(self.warnings) < _KEPT:
             self.warnings.append(evidence)
 
@@ -101,28 +115,18 @@ class Troubles:
             more = f" and {counted(self.unread_count - 1, 'other')}" if self.unread_count > 1 else ""
             cause = f"this line{more} could not be read, so something may be missing: {self.unread[0].text[:80]}"
             found.append(incomplete(located(self.file, cause, self.unread[0].line), evidence=self.unread))
-        if self.warnings:
-            first = self.warnings[0]
-            failed = counted(len(self.failed_lids), "query", "queries")
-            what = f"{failed} failed, so some counters are unknown" if self.failed_lids else "something may be missing"
-            cause = f"{what}. The tool said: {first.text}"
-            fix = "Scan again. If the same node fails again, check its firmware and driver."
-            found.append(incomplete(located(self.file, cause, first.line), fix, self.warnings))
-        return found + self.others
-
-
-def mended_blocks(input: Input) -> Iterator[tuple[int, str]]:
-    """The input's blocks, with any warning that split a line moved to after that line."""
-    for first, block in input.blocks():
-        yield first, _SPLICED.sub(r"\2\1", block) if "ibwarn: [" in block else block
-
-
-def mended_lines(input: Input) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank, with its number and without the blanks around it."""
-    for first, block in mended_blocks(input):
-        for number, line in enumerate(block.split("\n"), first):
-            if stripped := line.strip():
-                yield number, stripped
+        if self.failed_lids:
+            failed, nodes = counted(len(self.failed_lids), "query", "queries"), list(self.failed_nodes)
+            cause = f"{failed} failed, so some counters of {some(nodes)} are unknown"
+            fix = _NO_LID if 0 in self.failed_lids else _SCAN_AGAIN
+            found.append(incomplete(located(self.file, cause), fix, self.warnings, nodes[:_KEPT]))
+        elif self.warnings:
+            cause = f"something may be missing. The tool said: {self.warnings[0].text}"
+            found.append(incomplete(located(self.file, cause, self.warnings[0].line), _SCAN_AGAIN, self.warnings))
+        for kind, first in self.others.items():
+            alike = self.repeats[kind] - 1
+            found.append(replace(first, text=f"{first.text} (and {alike:,} more like it)") if alike else first)
+        return found
 
 
 def timeout_finding(timeouts: dict[Path, Evidence], fabric: Fabric | None) -> Finding:

@@ -15,14 +15,24 @@ def nodes_called(fabric: Fabric, word: str, labels: Mapping[str, str] | None = N
     labels = labels or {}
     found = [node for node in fabric.nodes if word in (node.name, node.title, labels.get(node.id))]
     found = found or [node for node in fabric.nodes if word and word in (node.host, node.id)]
-    if found or not (digits := _HEX.fullmatch(word.lower().replace(":", ""))):
+    if found or (number := _number_in(word)) is None:
         return found
-    number = int(digits[1], 16)
     return [
         node
         for node in fabric.nodes
         if number in (node.guid, node.address) or any(port.guid == number for port in node.ports)
     ]
+
+
+def _number_in(word: str) -> int | None:
+    digits = _HEX.fullmatch(word.lower().replace(":", ""))
+    return int(digits[1], 16) if digits else None
+
+
+def port_called(node: Node, word: str) -> int | None:
+    """The number of the port whose GUID this is."""
+    number = _number_in(word)
+    return next((port.number for port in node.ports if number and port.guid == number), None)
 
 
 def find_node(fabric: Fabric, word: str, labels: Mapping[str, str] | None = None) -> Node:

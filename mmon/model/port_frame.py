@@ -73,6 +73,15 @@ class PortFrame:
         rate = rise / self.seconds if rise is not None and state == OK and self.seconds > 0 else None
         return Reading(_STATES[state], value, rise, rate, value + int(self.lost[row, column]))
 
+    def values_and_rates(self) -> tuple[list[list[int | None]], list[list[float | None]]]:
+        """What `reading` gives for each row and column, in a fraction of the time."""
+        values, rates = self.value.astype(object), np.full(self.state.shape, None)
+        values[self.state == UNKNOWN] = None
+        if self.seconds > 0:
+            timed = self.state == OK
+            rates[timed] = self.rise[timed] / self.seconds
+        return values.tolist(), rates.tolist()
+
     def traffic(self) -> NDArray[np.float64]:
         """Bytes per second sent and received, a row per port; NaN where unknown."""
         rates = np.full((len(self.layout.ends), 2), np.nan)

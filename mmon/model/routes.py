@@ -92,7 +92,8 @@ def walk(
         hops.append(Hop(node.id, entry.port, port))
         link = fabric.link_at.get(End(node.id, port))
         if link is None:
-            return ending(f"the route leaves {node.title} by port {port}, which has no link")
+            lack = "has no link" if 0 <= port <= (node.port_count or port) else "does not exist"
+            return ending(f"the route leaves {node.title} by port {port}, which {lack}")
         links.append(link.key)
         entry = link.other(End(node.id, port))
     return ending()

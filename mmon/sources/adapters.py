@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from mmon.files.errors import MmonError, ReadError
+from mmon.files.errors import ReadError
 from mmon.infiniband.name_map import renamed
 from mmon.infiniband.sysfs import read_adapters
 from mmon.infiniband.troubles import incomplete
@@ -16,8 +16,6 @@ SYSFS = "/sys/class/infiniband"
 
 
 def open_adapters(options: Options) -> Source:
-    if options.with_files:
-        raise MmonError("--with goes with a saved map. The adapters give their own counters")
     return Adapters(options)
 
 

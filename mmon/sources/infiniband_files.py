@@ -14,6 +14,7 @@ from mmon.infiniband.ibnetdiscover import read_ibnetdiscover
 from mmon.infiniband.name_map import read_name_map, renamed
 from mmon.infiniband.port_list import read_port_list
 from mmon.infiniband.subnet_list import read_subnet_list
+from mmon.infiniband.text import mended_lines
 from mmon.infiniband.troubles import Troubles
 from mmon.model.fabric import Fabric
 from mmon.model.finding import Finding
@@ -34,12 +35,6 @@ _TOPOLOGY_READERS: dict[str, Callable[[Input], Topology]] = {
 }
 _MOST_ROWS = 500_000
 _NO_MAP = "This file holds {} but no map. Open the output of ibnetdiscover, and give this file with --with."
-_NO_INTERVAL = Finding(
-    "interval-unknown",
-    "note",
-    "Counter files carry no time, so rises are shown but no rates.",
-    "Give the seconds between the files with --interval.",
-)
 
 
 @dataclass
@@ -99,7 +94,7 @@ def names_for(options: Options) -> dict[int, str]:
 
 def _warnings_in(input: Input) -> Troubles:
     troubles = Troubles(input.name)
-    for number, line in input.lines():
+    for number, line in mended_lines(input):
         troubles.sift(number, line)
     return troubles
 
@@ -163,8 +158,6 @@ def _with_counters(
     problems = [*last.problems, *(problem for sample in samples for problem in sampler.problems(sample))]
     # A log of scans can hold thousands, each short, and each gets a row for every port of the map.
     samples = samples[-max(2, min(SAMPLES_KEPT, _MOST_ROWS // max(sampler.rows, 1))) :]
-    if len(samples) > 1 and not interval:
-        problems.append(_NO_INTERVAL)
     last = replace(last, problems=tuple(dict.fromkeys(problems)), stale=last.stale - {"ports"})
     return tuple(
         replace(last, time=int(last.time) - (interval or 0) * (len(samples) - count), ports=sampler.sample(sample))

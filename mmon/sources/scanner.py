@@ -6,7 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import IO, TypeVar
 
 from mmon.files.errors import MmonError, ReadError, reason
 from mmon.files.progress import Progress
@@ -14,7 +14,7 @@ from mmon.files.reading import Input
 from mmon.infiniband.formats import form_of
 from mmon.infiniband.troubles import Troubles
 from mmon.sources.parsing_process import ParsingProcess
-from mmon.sources.tools import ToolFailed, failure, run_tool, split_via
+from mmon.sources.tools import CRASHED, ToolFailed, failure, run_tool, split_via
 
 T = TypeVar("T")
 
@@ -22,6 +22,7 @@ PARSED_HERE_BYTES = 256 << 10
 _SECONDS = 45.0
 _SECONDS_PER_LINK = 0.02
 _ERRORS_READ = 4 << 20
+_TRIES = 3
 
 
 class Scanner:
@@ -36,12 +37,10 @@ class Scanner:
 
     def scan(self, command: Sequence[str], read: Callable[[Input], T], progress: Progress) -> tuple[T, Troubles]:
         """What `read` makes of the output, and the warnings. The exit status says nothing: see what was printed."""
-        tool, limit = command[0], self._seconds or _SECONDS + _SECONDS_PER_LINK * self.links
+        tool = command[0]
         try:
             with tempfile.NamedTemporaryFile(prefix="mmon-") as out, tempfile.TemporaryFile() as err:
-                start = time.time()
-                status = run_tool(self._via, command, out, err, limit, progress)
-                self.moment = (start + time.time()) / 2
+                status = self._run(command, out, err, progress)
                 err.seek(0)
                 said = err.read(_ERRORS_READ).decode(errors="replace")
                 output = _output(tool, out.name)
@@ -57,6 +56,20 @@ class Scanner:
         for number, line in enumerate(said.splitlines(), 1):
             warnings.sift(number, line)
         return result, warnings
+
+    def _run(self, command: Sequence[str], out: IO[bytes], err: IO[bytes], progress: Progress) -> int:
+        """A tool that crashed is run again. On ibsim and a busy machine, about one run in a hundred does."""
+        limit = self._seconds or _SECONDS + _SECONDS_PER_LINK * self.links
+        for _ in range(_TRIES):
+            for file in (out, err):
+                file.seek(0)
+                file.truncate()
+            start = time.time()
+            status = run_tool(self._via, command, out, err, limit, progress)
+            self.moment = (start + time.time()) / 2
+            if status not in CRASHED:
+                break
+        return status
 
     def close(self) -> None:
         self._parser.close()

@@ -27,11 +27,11 @@ _MANAGER_SILENT = incomplete(
     "The subnet manager did not answer. The counters were read without it, but nothing will reroute round a fault.",
     "Check it with sminfo, and restart opensm or the switch's own manager.",
 )
+# A manager can reroute with no change to the map. Tables are costly, so reading them gets a twentieth of the time.
+_TABLES_KEPT_SECONDS, _TABLES_KEPT_READINGS = 15.0, 20
 
 
 def open_subnet(options: Options) -> Source:
-    if options.with_files:
-        raise MmonError("--with goes with a saved map. The live subnet gives its own routes and counters")
     return Subnet(options)
 
 
@@ -51,6 +51,7 @@ class Subnet:
         self._text_troubles = Troubles("")
         self._sampler = Sampler(None)
         self._routes: ForwardingTables | None = None
+        self._routes_expire = 0.0
         self._ports: PortCounters | None = None
         self._stale: set[Part] = set()
         self._problems: dict[Part, list[Finding]] = {}
@@ -59,8 +60,10 @@ class Subnet:
         progress, moment = request.progress, time.time()
         steps: list[Part] = ["fabric"] if request.fabric or self._fabric is None else []
         steps += ["ports", "routes"] if request.routes else ["ports"]
-        if not request.routes and self._problems.pop("routes", []) and "routes" not in self._stale:
-            self._routes = None  # They were partial, and the finding that says so would outlive its cause.
+        if not request.routes:
+            self._routes_expire = 0.0
+            if self._problems.pop("routes", []) and "routes" not in self._stale:
+                self._routes = None  # They were partial, and the finding that says so would outlive its cause.
         for done, part in enumerate(steps):
             try:
                 if part == "fabric":
@@ -157,6 +160,8 @@ class Subnet:
         """Just after a cable goes, the tables can still lead to its port. Those are worth reading again."""
         if self._routes is None or self._problems.get("routes") or "routes" in self._stale:
             return False
+        if time.monotonic() >= self._routes_expire:
+            return False
         peers = self._routes.fabric.peers
         return not any(
             table.translate(None, bytes([0, NO_ROUTE, *(port for port in peers[switch] if port < NO_ROUTE)]))
@@ -165,7 +170,9 @@ class Subnet:
 
     def _read_routes(self, progress: Progress) -> None:
         assert self._fabric
+        start = time.monotonic()
         found, warnings = self._scanner.scan(["dump_fts", "-n"], read_tables, progress)
+        self._routes_expire = start + max(_TABLES_KEPT_SECONDS, _TABLES_KEPT_READINGS * (time.monotonic() - start))
         found.troubles = found.troubles.joined(warnings)
         routes, self._problems["routes"] = routes_of(self._fabric, [found], "live")
         if self._routes and len(routes.tables) < len(self._routes.tables):

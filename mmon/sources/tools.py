@@ -14,6 +14,8 @@ from mmon.files.errors import MmonError, reason
 from mmon.files.limits import MAX_INPUT_BYTES
 from mmon.files.progress import Progress
 
+CRASHED = (-signal.SIGSEGV, 128 + signal.SIGSEGV)
+"""The exit status of a tool that crashed, and that of a shell that ran it."""
 _POLL = 0.01
 _GRACE = 1.0
 _PACKAGE = "Install infiniband-diags (on Debian: apt install infiniband-diags)"
@@ -24,7 +26,7 @@ _NO_ADAPTER = (
     "If not, use --via 'ssh HOST'"
 )
 _FIXES = (
-    (r"password is required|terminal is required|not in the sudoers|not allowed to execute|\(publickey", _NO_PROMPT),
+    (r"(?i)password|terminal is required|not in the sudoers|not allowed to execute|\(publickey", _NO_PROMPT),
     (r"^ssh: |Host key verification", "Check that the command in --via works in a terminal, without asking anything"),
     (r"not found|(?:exec|env)\b.*No such file", f"{_PACKAGE}, with /usr/sbin on the PATH"),
     (r"Permission denied|Operation not permitted", _NO_ACCESS),
@@ -58,6 +60,7 @@ def failure(tool: str, said: str, status: int) -> ToolFailed:
             if re.search(pattern, line):
                 return ToolFailed(f'{tool} failed, saying "{line}". {fix}')
     what = f'failed, saying "{lines[-1]}"' if lines else f"printed nothing, and ended with status {status}"
+    what = "crashed" if status in CRASHED else what
     fix = _PACKAGE if status == 127 else "Run it by hand, behind the same --via, to see why"
     return ToolFailed(f"{tool} {what}. {fix}")
 

@@ -15,17 +15,21 @@ Series = tuple[str, float]
 
 
 def format_prometheus(history: History) -> str:
+    return "".join(prometheus_families(history))
+
+
+def prometheus_families(history: History) -> Iterator[str]:
+    """The text, a metric at a time: that of a large fabric is over 100 MB."""
     snapshot = history.latest
     if snapshot is None:
-        return ""
+        return
     whole = not snapshot.stale and all(problem.code != "scan-incomplete" for problem in snapshot.problems)
-    lines = _family("mmon_scan_complete", "gauge", "1 if everything could be read this time", [("", int(whole))])
+    yield _family("mmon_scan_complete", "gauge", "1 if everything could be read this time", [("", int(whole))])
     for name, value in (snapshot.counters or {}).items():
         if value is not None and "counters" not in snapshot.stale:
-            lines += _mcp_family(history, name, value)
+            yield _mcp_family(history, name, value)
     if snapshot.ports and "ports" not in snapshot.stale:
-        lines += _port_families(snapshot.ports, snapshot.fabric)
-    return "\n".join(lines) + "\n"
+        yield from _port_families(snapshot.ports, snapshot.fabric)
 
 
 def _snake(name: str) -> str:
@@ -36,13 +40,13 @@ def _quoted(text: str) -> str:
     return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
-def _family(name: str, kind: str, title: str, series: Iterable[Series]) -> list[str]:
+def _family(name: str, kind: str, title: str, series: Iterable[Series]) -> str:
     lines = [f"{name}{{{labels}}} {value}" if labels else f"{name} {value}" for labels, value in series]
     words = printable(title).replace("\\", "\\\\")
-    return [f"# HELP {name} {words}", f"# TYPE {name} {kind}", *lines] if lines else []
+    return "\n".join([f"# HELP {name} {words}", f"# TYPE {name} {kind}", *lines, ""]) if lines else ""
 
 
-def _mcp_family(history: History, name: str, value: int) -> list[str]:
+def _mcp_family(history: History, name: str, value: int) -> str:
     variable = BY_NAME.get(name)
     title = f"{variable.title} ({name})" if variable else name
     if variable is None or variable.kind == "level":
@@ -71,14 +75,14 @@ def _port_families(ports: PortCounters, fabric: Fabric | None) -> Iterator[str]:
         title = f"{PORT_COUNTER[name].title} ({name}{' times 4' * bool(unit)})" if name in PORT_COUNTER else name
         cells = zip(labels, ports.values[:, column].tolist(), ports.known[:, column].tolist(), strict=True)
         series = ((label, value * scale) for label, value, known in cells if known)
-        yield from _family(f"{metric}_total", "counter", title, series)
+        yield _family(f"{metric}_total", "counter", title, series)
     stuck = zip(*ports.saturated.nonzero(), strict=True)
     marks = ((f"{labels[row]},counter={_quoted(ports.names[column])}", 1) for row, column in stuck)
-    yield from _family("mmon_port_counter_saturated", "gauge", "1 for a counter that is stuck at its maximum", marks)
+    yield _family("mmon_port_counter_saturated", "gauge", "1 for a counter that is stuck at its maximum", marks)
     links = (fabric.link_at.get(end) if fabric else None for end in ports.ends)
     rates = (
         (label, round(link.rate.bits / 8))
         for label, link in zip(labels, links, strict=True)
         if link and link.rate and link.rate.bits
     )
-    yield from _family("mmon_port_rate_bytes_per_second", "gauge", "The most data that the link carries", rates)
+    yield _family("mmon_port_rate_bytes_per_second", "gauge", "The most data that the link carries", rates)

@@ -1,9 +1,11 @@
 """Computes routes where a source has none, one source at a time, and picks the routes that a snapshot should show."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from mmon.files.errors import MmonError
 from mmon.model.fabric import End, Fabric
+from mmon.model.forwarding import ForwardingTables
 from mmon.model.routes import Origin, Routes, Trace
 from mmon.model.snapshot import Snapshot
 from mmon.topology.updown import SwitchGraph, UpDown, hops_between, ranks_by_distance, spread_tree, tree_deltas
@@ -88,6 +90,21 @@ def mapped_fabric(snapshot: Snapshot) -> Fabric:
     if snapshot.fabric is None:
         raise MmonError(snapshot.no_map or "there is no map to trace routes on")
     return snapshot.fabric
+
+
+def by_one_port(snapshot: Snapshot, end: End) -> Snapshot:
+    """As if an adapter had this port alone, so that its routes start there and lead to that port's LID."""
+    fabric, routes = mapped_fabric(snapshot), snapshot.routes
+    adapter = fabric.by_id[end.node]
+    narrowed = adapter._replace(ports=tuple(port for port in adapter.ports if port.number == end.port))
+    fabric = replace(
+        fabric,
+        nodes=tuple(narrowed if node is adapter else node for node in fabric.nodes),
+        links=tuple(link for link in fabric.links if end in link.key or end.node not in (link.a.node, link.b.node)),
+    )
+    if isinstance(routes, ForwardingTables):
+        routes = replace(routes, fabric=fabric)
+    return replace(snapshot, fabric=fabric, routes=routes)
 
 
 def route_between(snapshot: Snapshot, source: str, destination: str) -> Trace:

@@ -54,3 +54,19 @@ def test_an_ignore_that_fits_nothing_is_remarked_on(mmon, after):
 
 def test_traffic_counters_alone_are_not_called_free_of_errors(mmon, data):
     assert "traffic only" in mmon("check", data / "infiniband/simulated/before/ibqueryerrors-counters.txt").out
+
+
+def test_a_file_with_nothing_to_check_is_not_called_healthy(mmon, data):
+    outcome = mmon("check", data / "infiniband/simulated/before/dump_fts.txt")
+    assert (outcome.status, outcome.out, "--with" in outcome.err) == (2, "", True)
+
+
+def test_the_all_clear_says_whether_routes_were_checked(mmon, data):
+    folder = data / "infiniband/simulated/before"
+    assert "routes were not checked" in mmon("check", folder / "ibnetdiscover.txt").out
+    assert "in the map and routes" in mmon("check", folder / "ibnetdiscover.txt", "--with", folder / "dump_fts.txt").out
+
+
+def test_two_counter_files_need_no_interval_to_be_checked(mmon, data):
+    folder = data / "infiniband/odd/words"
+    assert codes(mmon("check", folder / "t0.perfquery", "--with", folder / "t10.perfquery", "--json")) == []

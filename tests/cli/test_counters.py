@@ -31,3 +31,20 @@ def test_a_saturated_counter_has_no_rate(mmon, data):
 def test_a_map_has_no_counters(mmon, data):
     outcome = mmon("counters", data / "infiniband/odd/multi-rail.ibnd")
     assert (outcome.status, "holds no counters" in outcome.err) == (2, True)
+
+
+def test_without_an_interval_a_rise_is_shown_and_the_option_is_named(mmon, data):
+    before, after = (data / "infiniband/simulated" / name for name in ("before", "after"))
+    files = ("--with", before / "ibqueryerrors.txt", "--with", after / "ibqueryerrors.txt")
+    outcome = mmon("counters", after / "ibnetdiscover.txt", *files)
+    assert ("PortRcvErrors 42 (up 42)" in outcome.out, "--interval" in outcome.err) == (True, True)
+    ports = mmon("counters", after / "ibnetdiscover.txt", *files, "--interval", 2, "--json").json["ports"]
+    (port,) = (port for port in ports if port["node"] == "node005 mlx5_0")
+    assert (port["counters"]["PortRcvErrors"], port["rates"]["PortRcvErrors"]) == (42, 21)
+
+
+def test_errors_that_were_not_read_are_not_shown_as_none(mmon, data):
+    folder = data / "infiniband/simulated/before"
+    words = ("counters", folder / "ibnetdiscover.txt", "--with", folder / "ibqueryerrors-counters.txt")
+    assert mmon(*words).out.splitlines()[1].endswith("?")
+    assert "?" not in mmon(*words, "--with", folder / "ibqueryerrors.txt").out

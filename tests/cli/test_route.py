@@ -12,8 +12,8 @@ def test_hops_have_ports_deltas_and_route_bytes_both_ways(mmon, ring):
     assert outcome.status == 0
     assert rows[2:6] == [
         ["ash", "0"],
-        ["north", "0", "6", "+6", "0x86"],
-        ["east", "7", "1", "-6", "0xba"],
+        ["north", "0", "6", "+6", "0x86", "rack", "1"],
+        ["east", "7", "1", "-6", "0xba", "rack", "2"],
         ["oak", "0"],
     ]
     assert "Back, oak to ash: 4 switches, from a file" in outcome.out

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from mmon.files.errors import ReadError
@@ -15,7 +17,7 @@ def test_without_an_interval_there_is_a_rise_but_no_rate():
     history = history_of(ODD / "words/t0.perfquery", ODD / "words/t10.perfquery")
     reading = history.ports.reading(history.ports.latest.ends[0], "PortXmitData")
     assert (reading.rise, reading.rate) == (2_500_000_000, None)
-    assert "--interval" in history.latest.problems[0].fix
+    assert history.latest.problems == ()
 
 
 def test_saturated_counters_have_no_rate():
@@ -123,3 +125,44 @@ def test_counters_open_alone_on_the_command_line(mmon):
     assert [(port["node"], port["port"], port["counters"]["SymbolErrorCounter"]) for port in ports] == [
         ("node002 mlx5_0", 1, 6)
     ]
+
+
+def test_an_old_perfquery_has_the_same_counters_under_its_own_names():
+    path = AFTER / "perfquery-leaf03-7.txt"
+    text = "ibwarn: [7] dump_perfcounters: PortXmitWait not indicated so ignore this counter\n" + path.read_text()
+    text = text.replace("SymbolErrorCounter", "SymbolErrors").replace("LinkDownedCounter", "LinkDowned")
+    text = re.sub(r"PortRcv(?=Data|Pkts|Errors|Constraint)", "Rcv", re.sub(r"PortXmit(?!Wait)", "Xmt", text))
+    old, new = snapshot_of(text), snapshot_of(path)
+    assert (old.ports.names, old.ports.values.tolist(), old.problems) == (
+        new.ports.names,
+        new.ports.values.tolist(),
+        (),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "cut_at", "lesser_mask"),
+    [("perfquery-leaf03-7.txt", "PortXmitWait", "0x300"), ("perfquery-x-leaf01-2.txt", "PortUnicastXmitPkts", "0x400")],
+)
+def test_the_capability_mask_tells_a_cut_block_from_a_port_with_fewer_counters(name, cut_at, lesser_mask):
+    text = (AFTER / name).read_text().partition(cut_at)[0]
+    assert "stop short" in snapshot_of(text).problems[0].text
+    assert snapshot_of(text.replace("0x1300", lesser_mask)).problems == ()
+
+
+def test_traffic_counters_whose_start_is_lost_are_reported():
+    lines = (AFTER / "ibqueryerrors-counters.txt").read_text().splitlines(keepends=True)
+    assert "the summary counts 29 nodes" in snapshot_of("".join(lines[60:])).problems[0].text
+
+
+def test_a_port_with_no_lid_leaves_only_its_own_counters_unknown(tmp_path):
+    """The warnings are those of ibqueryerrors on ibsim."""
+    (tmp_path / "errors").write_text(
+        "ibwarn: [9] mad_rpc: _do_madrpc failed; dport (DR path slid 0; dlid 0; 0)\n"
+        "ibwarn: [9] print_errors: IB_GSI_PORT_COUNTERS query failed on node019 mlx5_0, "
+        "DR path slid 0; dlid 0; 0 port 1\n" + summary(30).replace("## Supp", "## 1 PMA query failures\n## Supp")
+    )
+    snapshot = snapshot_of((BEFORE / "ibnetdiscover.txt").read_text().replace("lid 13 ", "lid 0 "), tmp_path / "errors")
+    assert [(problem.nodes, "no LID" in problem.fix) for problem in snapshot.problems] == [(("node019 mlx5_0",), True)]
+    assert counters(snapshot.ports, "node019 mlx5_0", 1) == {}
+    assert counters(snapshot.ports, "node020 mlx5_0", 1)["SymbolErrorCounter"] == 0

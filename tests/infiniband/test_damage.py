@@ -86,3 +86,28 @@ def test_corruption_gives_a_sound_result_or_a_read_error(name):
             assert not fabric or len(fabric.link_at) == 2 * len(fabric.links)
             assert not fabric or {at.node for at in fabric.link_at} <= fabric.by_id.keys()
     assert read > 20
+
+
+@pytest.mark.parametrize("name", TOPOLOGIES)
+def test_a_banner_that_starts_like_a_record_is_passed_over(name):
+    banner = "Switch maintenance on Monday\nCA certificates were renewed\n$ tool\n"
+    assert snapshot_of(banner + (AFTER / name).read_text()).problems == ()
+
+
+@pytest.mark.parametrize("name", TOPOLOGIES + COUNTERS)
+def test_millions_of_lines_behind_a_good_head_are_refused(name):
+    with pytest.raises(ReadError, match="lines, the most"):
+        snapshot_of((AFTER / name).read_text() + "\n" * 6_000_000)
+
+
+@pytest.mark.parametrize(
+    ("head", "repeated", "cause"),
+    [
+        ("", "## Summary: 1 nodes checked, 0 bad nodes found\n", "scans"),
+        ("", "# Port counters: Lid 1 port 1\nPortRcvErrors:...1\n", "scans"),
+        ("dump_ucast_routes: Switch 0x1\n", "0x0001 001\n", "more rows than there are LIDs"),
+    ],
+)
+def test_endless_repeats_are_refused(head, repeated, cause):
+    with pytest.raises(ReadError, match=cause):
+        snapshot_of(head + repeated * 50_000)

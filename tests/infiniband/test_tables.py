@@ -40,12 +40,14 @@ def test_every_flag_gives_the_same_tables(name):
     assert snapshot_of(MAP, BEFORE / name).routes.tables == snapshot_of(MAP, BEFORE / "dump_fts.txt").routes.tables
 
 
-def test_fdbs_gives_the_same_tables(tmp_path):
+@pytest.mark.parametrize("prefix", ["", "osm_ucast_mgr_", "__osm_ucast_mgr_"])
+def test_fdbs_gives_the_same_tables(tmp_path, prefix):
     text = (BEFORE / "dump_fts-n.txt").read_text()
     text = re.sub(
         r"Unicast.*guid (\w+).*\n.*\n.*", r"dump_ucast_routes: Switch \1\nLID    : Port : Hops : Optimal", text
     )
     text = re.sub(r"(?m)^(0x\w+) (\d+) ", r"\1 : \2  : 02   : yes", re.sub(r".*dumped.*\n", "", text))
+    text = text.replace("Optimal", "Optimal\n0x0000 : UNREACHABLE").replace("dump_ucast", f"{prefix}dump_ucast")
     (tmp_path / "fdbs").write_text(text)
     snapshot = snapshot_of(MAP, tmp_path / "fdbs")
     assert (snapshot.routes.tables, snapshot.problems) == (snapshot_of(MAP, BEFORE / "dump_fts.txt").routes.tables, ())
@@ -75,7 +77,8 @@ def test_rows_are_kept_where_an_error_takes_the_counts_place(tmp_path):
     (tmp_path / "tables").write_text(text)
     snapshot = snapshot_of(MAP, tmp_path / "tables")
     assert snapshot.routes.tables == snapshot_of(MAP, BEFORE / "dump_fts.txt").routes.tables
-    assert {problem.code for problem in snapshot.problems} == {"scan-incomplete"}
+    assert [problem.code for problem in snapshot.problems] == ["scan-incomplete"] * 2
+    assert snapshot.problems[1].text.endswith("(and 5 more like it)")
 
 
 def test_tables_from_before_the_lids_changed_are_reported():
@@ -101,3 +104,20 @@ def test_real_tables_lead_from_a_host_to_every_other(shared):
     first, *others = snapshot.fabric.hosts
     assert [snapshot.routes.trace(first.id, other.id).problem for other in others] == [""] * 124
     assert snapshot.problems == ()
+
+
+def test_ibroute_by_a_directed_route_is_one_table_and_not_a_cut_dump(tmp_path):
+    text = re.sub(r"Lid \d+", "DR path slid 65535; dlid 65535; 0,1", (BEFORE / "ibroute-leaf01.txt").read_text())
+    (tmp_path / "table").write_text(text)
+    assert snapshot_of(MAP, tmp_path / "table").problems == ()
+
+
+def test_a_table_of_some_lids_is_refused_since_the_rest_would_seem_lost():
+    with pytest.raises(ReadError, match="range of LIDs"):
+        opened((BEFORE / "ibroute-leaf01.txt").read_text().replace("[0x0-", "[0x4-"))
+
+
+def test_routes_lost_in_a_cut_file_are_said_to_be_doubtful(tmp_path):
+    (tmp_path / "tables").write_text((BEFORE / "dump_fts-n.txt").read_text().rpartition("0x0010")[0])
+    (finding,) = check_routes(snapshot_of(MAP, tmp_path / "tables"))
+    assert "The scan is incomplete" in finding.text

@@ -6,11 +6,11 @@ import pytest
 
 from mmon.files.errors import ReadError
 from mmon.files.reading import Input
-from mmon.infiniband.assembly import UNDESCRIBED
 from mmon.infiniband.fingerprint import fingerprint
 from mmon.infiniband.formats import is_infiniband
 from mmon.infiniband.ibnetdiscover_writer import format_ibnetdiscover
 from mmon.infiniband.naming import host_of
+from mmon.model.census import described
 from mmon.model.fabric import Port
 from mmon.topology.compare import compare
 from mmon.topology.generate import fat_tree
@@ -68,8 +68,8 @@ def test_real_files_give_their_published_counts(shared):
     assert len(rows) == 7
     for row in rows:
         snapshot = snapshot_of(folder / row["file"])
-        described = Counter(each.kind for each in snapshot.fabric.nodes if UNDESCRIBED not in each.details)
-        found = (described["switch"], described["host"] + described["aggregator"], len(snapshot.fabric.links))
+        counts = Counter(each.kind for each in described(snapshot.fabric))
+        found = (counts["switch"], counts["host"] + counts["aggregator"], len(snapshot.fabric.links))
         assert found == (int(row["switches"]), int(row["adapters"]), int(row["links"])), row["file"]
         partial = row["file"] in ("superbench.ibnd", "ibtopotool-3.ibnd", "treydock-test.ports")
         assert bool(snapshot.problems) == partial, row["file"]

@@ -6,6 +6,7 @@ import select
 import subprocess
 import threading
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,7 @@ from mmon.files.errors import MmonError
 from mmon.files.progress import Cancelled, Progress
 from mmon.infiniband.ibnetdiscover_writer import format_ibnetdiscover
 from mmon.model.history import History
+from mmon.sources import subnet as live
 from mmon.sources.source import Options, Request
 from mmon.sources.subnet import open_subnet
 from mmon.topology.compare import compare
@@ -177,12 +179,55 @@ def test_only_the_tools_that_a_request_needs_are_run(via, tmp_path):
         ("echo 'ibwarn: [7] mad_rpc_open_port: can not open UMAD port' >&2; exit 255", "sudo -n"),
         ("echo 'open /dev/infiniband/umad0: Permission denied' >&2; exit 1", "sudo -n"),
         ("kill -TTIN $$", "cannot type a password"),
+        ("echo 'Password:' >&2; exit 1", "cannot type a password"),
+        ("exit 139", "ibnetdiscover crashed"),
         ("exit 0", "printed nothing"),
     ],
 )
 def test_a_tool_that_cannot_run_gets_a_fix(via, first, fix):
     with pytest.raises(MmonError, match=fix):
         open_subnet(via(first)).sample(Request())
+
+
+@pytest.mark.parametrize("expired", [True, False])
+def test_a_reroute_is_seen_when_the_tables_are_old_or_wanted_anew(via, monkeypatch, expired):
+    if expired:
+        monkeypatch.setattr(live, "_TABLES_KEPT_SECONDS", 0)
+        monkeypatch.setattr(live, "_TABLES_KEPT_READINGS", 0)
+    source = open_subnet(via())
+    before = source.sample(Request(routes=True))
+    via(f'[ "$1" = dump_fts ] && exec sed "s/ 007 / 008 /" {BEFORE}/dump_fts-n.txt')
+    if not expired:
+        source.sample(Request())
+    after = source.sample(Request(routes=True))
+    assert after.fabric is before.fabric
+    assert after.routes.tables == {id: table.replace(b"\7", b"\10") for id, table in before.routes.tables.items()}
+
+
+def test_counters_that_cannot_be_read_give_the_tools_reason(via, mmon):
+    options = via('[ "$1" = ibqueryerrors ] && echo "umad0: Permission denied" >&2 && exit 1')
+    outcome = mmon("counters", "ib", "--via", options.via, "--interval", 0.01)
+    assert (outcome.status, "Permission denied" in outcome.err, "sudo -n" in outcome.err) == (2, True, True)
+
+
+def test_a_route_between_second_ports_equals_ibtracerts(tmp_path, mmon):
+    switches = [f'Switch 8 "s{n}"\n[1] "a"[{n}]\n[2] "b"[{n}]\n[8] "s{3 - n}"[8]\n' for n in (1, 2)]
+    hosts = [f'Hca 2 "{name}"\n[1] "s1"[{n}]\n[2] "s2"[{n}]\n' for n, name in enumerate("ab", 1)]
+    (tmp_path / "net").write_text("\n".join(switches + hosts))
+    with Ibsim(tmp_path / "ibsim", tmp_path / "net", "s1") as subnet:
+        with closing(open_subnet(Options(via=subnet.via))) as source:
+            fabric = source.sample(Request()).fabric
+        for start, finish in product(*(node(fabric, name).ports for name in "ab")):
+            hops = mmon("route", "ib", hex(start.guid), hex(finish.guid), "--via", subnet.via, "--json").json["hops"]
+            assert (
+                [tuple(hop.values()) for hop in hops] == hops_in(subnet.run("ibtracert", start.lid, finish.lid)) != []
+            )
+
+
+def test_a_tool_that_crashes_once_is_run_again(via, tmp_path):
+    crash = f"mkdir {tmp_path}/$1 2>/dev/null && head -n 40 {AFTER}/ibnetdiscover.txt && ulimit -c 0 && kill -SEGV $$"
+    snapshot = open_subnet(via(crash)).sample(Request())
+    assert (len(snapshot.fabric.links), snapshot.problems) == (40, ())
 
 
 def test_a_missing_via_is_named(tmp_path):
