@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from mmon.files.escaping import printable
+
 
 class MmonError(Exception):
     """Something could not be done. The message says what, where, and what to do."""
@@ -24,6 +26,7 @@ class ReadError(MmonError):
 
 def located(file: str, cause: str, line: int | None = None, offset: int | None = None) -> str:
     """`fabric.map:14: cause`, or `mcp.coff: offset 0x14: cause`."""
+    file = printable(file)
     if line is not None:
         return f"{file}:{line}: {cause}"
     if offset is not None:

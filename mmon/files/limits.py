@@ -4,3 +4,8 @@ MAX_INPUT_BYTES = 1 << 30
 MAX_LINE = 64 << 10
 MAX_NODES = 200_000
 MAX_BOARD_BYTES = 16 << 20
+
+
+def is_bomb(packed_size: int, size: int) -> bool:
+    """Maps, routes and programs pack to a twentieth or so. Only endless repetition packs to under a hundredth."""
+    return size > max(16 << 20, 100 * packed_size)

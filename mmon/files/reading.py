@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import os
-import re
 import stat
 import sys
 import tempfile
@@ -16,13 +15,13 @@ from functools import cached_property
 from typing import IO, cast
 
 from mmon.files.errors import ReadError, reason
-from mmon.files.limits import MAX_INPUT_BYTES, MAX_LINE
+from mmon.files.limits import MAX_INPUT_BYTES, MAX_LINE, is_bomb
+from mmon.files.pasting import is_quotation, plain, unquoted
 
 HEAD_BYTES = 128 << 10
 _BLOCK = 1 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 _TOO_BIG = f"is larger than {MAX_INPUT_BYTES >> 30} GB, the most that mmon reads"
-_QUOTING = re.compile(r"^(?:> ?)+", re.MULTILINE)
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -45,6 +44,7 @@ class Input:
     def __init__(self, name: str, opener: Callable[[], IO[bytes]], size: int) -> None:
         self.name = name
         self._opener = opener
+        self._stored_size = size
         self._packed = False
         with self.stream() as stream:
             self._packed = stream.read(2) == _GZIP_MAGIC
@@ -85,10 +85,17 @@ class Input:
         with self.stream() as stream:
             return stream.read(HEAD_BYTES)
 
+    def check_size(self, limit: int = MAX_INPUT_BYTES) -> None:
+        """Refuse more than `limit` bytes, and a gzip bomb. It does not suit logs, which do repeat endlessly."""
+        if self.size > limit:
+            raise self.error(f"is {self.size:,} bytes long; mmon reads at most {limit >> 20} MB in this format")
+        if is_bomb(self._stored_size, self.size):
+            cause = f"unpacks from {self._stored_size:,} bytes to {self.size:,}, as a gzip bomb does"
+            raise self.error(f"{cause}; if it is none, unpack it first")
+
     def data(self, limit: int) -> bytes:
         """All the bytes. `limit` is the most that a file of the caller's format can sensibly hold."""
-        if self.size > limit:
-            raise self.error(f"is {self.size:,} bytes long; mmon reads at most {limit:,} in this format")
+        self.check_size(limit)
         with self.stream() as stream:
             return stream.read(self.size)
 
@@ -113,21 +120,20 @@ class Input:
 
     @cached_property
     def _quoted(self) -> bool:
-        lines = [line for line in self._raw_head_text.split("\n") if line.strip()]
-        return 2 * sum(line.startswith(">") for line in lines) >= max(len(lines), 1)
+        return is_quotation(plain(self._raw_head_text))
 
-    def _unquoted(self, text: str) -> str:
-        return _QUOTING.sub("", text) if self._quoted else text
+    def _as_typed(self, text: str) -> str:
+        return unquoted(plain(text)) if self._quoted else plain(text)
 
     @cached_property
     def head_text(self) -> str:
         """The head as `blocks` would give it. Its last line may be cut."""
-        return self._unquoted(self._raw_head_text)
+        return self._as_typed(self._raw_head_text)
 
     def blocks(self) -> Iterator[tuple[int, str]]:
         """The text as runs of whole lines, each with the number of its first line.
 
-        Line ends become `\\n` and mail quoting is removed. Only the last run can lack a final `\\n`.
+        Line ends become `\\n`, and what pasting added is removed. Only the last run can lack a final `\\n`.
         """
         number, rest = 1, ""
         with self.stream() as stream:
@@ -138,10 +144,10 @@ class Input:
                 cut = block.rfind("\n") + 1
                 block, rest = block[:cut], block[cut:]
                 if block:
-                    yield number, self._unquoted(block)
+                    yield number, self._as_typed(block)
                     number += block.count("\n")
         if rest:
-            yield number, self._unquoted(rest)
+            yield number, self._as_typed(rest)
 
     def _check_line_lengths(self, block: str, number: int) -> None:
         start = 0

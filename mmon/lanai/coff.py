@@ -7,7 +7,7 @@ from construct import Bytes, Int8ub, Int16sb, Int16ub, Int32ub, Padding, Struct
 from mmon.files.errors import ReadError
 from mmon.files.limits import MAX_BOARD_BYTES
 from mmon.files.reading import Input
-from mmon.lanai.program import Program, Section, SectionKind, misplacement
+from mmon.lanai.program import MOST_SYMBOLS, Program, Section, SectionKind, misplacement
 from mmon.model.snapshot import Symbol
 
 FORMAT = "LANai COFF"
@@ -54,7 +54,6 @@ _LOADED_FLAGS = 0xE0
 _ABSOLUTE, _DEBUG = -1, -2
 _FILE_NAME = 103
 _LONGEST_NAME = 4096
-_MOST_SYMBOLS = 200_000
 # Debugging sections can be much larger than the program.
 _LARGEST_FILE = 4 * MAX_BOARD_BYTES
 
@@ -125,8 +124,8 @@ class _Reader:
             return (), frozenset()
         size = _SYMBOL.sizeof()
         self._require(start, count * size, "the symbol table")
-        if count > _MOST_SYMBOLS:
-            raise self._error(f"{count:,} symbols are more than the {_MOST_SYMBOLS:,} that mmon reads", start)
+        if count > MOST_SYMBOLS:
+            raise self._error(f"{count:,} symbols are more than the {MOST_SYMBOLS:,} that mmon reads", start)
         offset, end = start, start + count * size
         strings = self._strings(end)
         symbols, constants = [], set()

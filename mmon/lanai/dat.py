@@ -2,27 +2,33 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from mmon.files.errors import ReadError
 from mmon.files.reading import Input
-from mmon.lanai.program import Program, Section, SectionKind, misplacement
+from mmon.lanai.program import MOST_SYMBOLS, Program, Section, SectionKind, misplacement
 from mmon.model.snapshot import Symbol
 from mmon.model.units import counted
 from mmon.model.variables import BY_NAME
 
 FORMAT = "LANai .dat"
+HEADER = re.compile(r"^[ \t]*@(?:[ES]|[TDB][ \t]+[0-9A-Fa-f]+)[ \t]+[0-9A-Fa-f]+[ \t]*$", re.MULTILINE)
 _KINDS: dict[str, SectionKind] = {"@T": "text", "@D": "data", "@B": "bss"}
 _ARGUMENTS = {"@E": "ADDRESS", "@S": "COUNT", **dict.fromkeys(_KINDS, "ADDRESS LENGTH")}
 _NUMBER = re.compile(r"[0-9A-Fa-f]{1,16}")
 _HALF_WORD = re.compile(r"[0-9A-Fa-f]{4}")
 _SYMBOL = re.compile(r"([0-9A-Fa-f]{4,16})[ \t]+(\S.*)")
 _LOOKS_LIKE_DATA = re.compile(r"@[A-Z](?:\s|$)|[0-9A-Fa-f]{4,8}(?:$|[ \t]+\S+$)")
-_NO_SYMBOLS = "No symbols in"
+_NO_SYMBOLS = re.compile(r"No\s+symbols\s+in")
+# A full board, at five bytes for each half-word, with room for quoting and CRLF.
+_LARGEST_FILE = 96 << 20
+_LONGEST_EPILOGUE = 100_000
 _MOST_SECTIONS = 256
 _AGAIN = "Copy the file again, or make it again with gendat"
 
 
 def read_dat(input: Input) -> Program:
+    input.check_size(_LARGEST_FILE)
     return _Reader(input).read()
 
 
@@ -48,12 +54,9 @@ class _Reader:
     def read(self) -> Program:
         entry: int | None = None
         sections: list[Section] = []
-        for line in self._lines:
-            started = entry is not None or bool(sections)
-            if started and line.startswith(_NO_SYMBOLS):
+        for line in chain(self._after_banner(), self._lines):
+            if _NO_SYMBOLS.match(line):
                 return self._finished(entry, sections, ())
-            if not started and not _LOOKS_LIKE_DATA.match(line):
-                continue
             mark, numbers = self._header(line)
             if mark == "@S":
                 return self._finished(entry, sections, self._symbols(numbers[0]))
@@ -63,7 +66,19 @@ class _Reader:
                 entry = 2 * numbers[0]
             else:
                 raise self._error("a second entry point, as if two images had been joined")
-        raise self._error(f'the file stops short: an image ends with its symbols (@S), or with "{_NO_SYMBOLS} ..."')
+        raise self._error('the file stops short: an image ends with its symbols (@S), or with "No symbols in ..."')
+
+    def _after_banner(self) -> list[str]:
+        """The image's first line. gendat begins with @E, so whatever stands above that is a banner."""
+        stray = None
+        for line in self._lines:
+            if HEADER.match(line):
+                if stray and not line.startswith("@E"):
+                    raise stray
+                return [line]
+            if not stray and _LOOKS_LIKE_DATA.match(line):
+                stray = self._error(f'the start of the file is missing or garbled: expected @E, not "{line[:40]}"')
+        return []
 
     def _header(self, line: str) -> tuple[str, list[int]]:
         mark, *words = line.split()
@@ -97,6 +112,8 @@ class _Reader:
         return section._replace(content=bytes(content))
 
     def _symbols(self, count: int) -> tuple[Symbol, ...]:
+        if count > MOST_SYMBOLS:
+            raise self._error(f"{count:,} symbols are more than the {MOST_SYMBOLS:,} that mmon reads")
         promise = f"line {self._number} promises {counted(count, 'symbol')}"
         symbols = []
         for done in range(count):
@@ -111,10 +128,13 @@ class _Reader:
 
     def _finished(self, entry: int | None, sections: list[Section], symbols: tuple[Symbol, ...]) -> Program:
         last = self._number
-        for line in self._lines:
-            if _LOOKS_LIKE_DATA.match(line):
+        for index, line in enumerate(self._lines):
+            # Below a prompt or a greeting, a line such as "90210 Berlin" is no symbol.
+            if HEADER.match(line) or (index == 0 and _LOOKS_LIKE_DATA.match(line)) or index > _LONGEST_EPILOGUE:
                 raise self._error(f'the image ends at line {last}, but "{line[:40]}" follows it')
         doubt = self._doubt_about(symbols[-1].name) if symbols and self._number == last else ""
+        if entry is None:
+            doubt = "there is no entry point (@E), so the start of the file may be missing"
         return Program(FORMAT, entry or 0, tuple(sections), symbols, doubt=doubt)
 
     def _doubt_about(self, name: str) -> str:

@@ -1,17 +1,14 @@
 """Recognises an MCP image, a .dat file or a COFF executable, and reads it."""
 
-import re
-
 from mmon.files.reading import Input
-from mmon.lanai.dat import read_dat
+from mmon.lanai.dat import HEADER, read_dat
 from mmon.lanai.program import Program
 
 _COFF_MAGIC = b"\x13\x00"
-_DAT_HEADER = re.compile(r"^[ \t]*@(?:[ES]|[TDB][ \t]+[0-9A-Fa-f]+)[ \t]+[0-9A-Fa-f]+[ \t]*$", re.MULTILINE)
 
 
 def is_image(input: Input) -> bool:
-    return input.head.startswith(_COFF_MAGIC) or _DAT_HEADER.search(input.head_text) is not None
+    return input.head.startswith(_COFF_MAGIC) or HEADER.search(input.head_text) is not None
 
 
 def read_image(input: Input) -> Program:

@@ -9,6 +9,7 @@ from mmon.lanai.symbols import SymbolTable, table_of
 from mmon.model.snapshot import Symbol
 
 SectionKind = Literal["text", "data", "bss"]
+MOST_SYMBOLS = 200_000
 
 
 class Section(NamedTuple):

@@ -17,6 +17,9 @@ KINDS: dict[str, Kind] = {"s": "switch", "h": "host"}
 NUMBER_ATTRIBUTES = ("number", "gmId", "hostType", "meshX", "meshY", "meshZ")
 _ATTRIBUTES = ("address", "label", *NUMBER_ATTRIBUTES)
 _MOST_ATTRIBUTES = 32
+_LARGEST_FILE = 160 << 20
+# Words may add nothing to the map, as in a signature or a repeated record, but not without end.
+_SPARE_WORDS, _WORDS_PER_PART = 300_000, 100
 _ADDRESS = re.compile(r"(?:0x)?([0-9a-f]{12})")
 _RECORD = re.compile(
     rf'^[ \t]*+(?:{INTEGER}\s++){{0,2}}[sh]\s++(?:[^\s"]++|"[^"\n]*+")\s*+"[^"\n]*+"\s*+(?:[-+]?[0-9]|\Z)', re.MULTILINE
@@ -36,6 +39,7 @@ def is_gm_map(input: Input) -> bool:
 
 
 def read_gm_map(input: Input) -> GmMap:
+    input.check_size(_LARGEST_FILE)
     return _Reader(input).read()
 
 
@@ -61,6 +65,18 @@ def _starts_link(words: list[str]) -> bool:
     return _names_node(words[1:]) and c_integer(words[0]) is not None
 
 
+def _is_attribute(key: str, value: str) -> bool:
+    """As against the word "address" or "label" in a sentence."""
+    if key == "address":
+        return bool(_address_in(value))
+    return key in _ATTRIBUTES and (is_quoted(value) or c_integer(value) is not None)
+
+
+def _address_in(word: str) -> str:
+    digits = _ADDRESS.fullmatch(word.lower().replace(":", ""))
+    return digits[1] if digits else ""
+
+
 class _Reader:
     def __init__(self, input: Input) -> None:
         self._input = input
@@ -77,6 +93,12 @@ class _Reader:
         labels = {name: label for name, draft in self._drafts.items() if (label := draft.attributes.get("label"))}
         return GmMap(fabric, Arrangement(labels), self._doubts(fabric, promised))
 
+    def _skip(self, count: int = 1) -> None:
+        self._tokens.skip(count)
+        if self._tokens.passed > _SPARE_WORDS + _WORDS_PER_PART * (len(self._drafts) + len(self._links)):
+            cause = "the file goes on and on without a new node or link; cut off what is not part of the map"
+            raise self._input.error(cause, self._tokens.line())
+
     def _skip_to_first_record(self) -> tuple[int, int] | None:
         """Pass any banner, and give the counts of hosts and switches if the file has them."""
         tokens, banner_line = self._tokens, 0
@@ -88,13 +110,13 @@ class _Reader:
             if hosts is not None and switches is not None and _names_node(words[2:]):
                 if tokens.line(0) == tokens.line(1) or tokens.line(1) != tokens.line(2):
                     ends_banner = tokens.line() == banner_line
-                    tokens.skip(2)
+                    self._skip(2)
                     return None if ends_banner else (hosts, switches)
             elif _starts_link(words) and tokens.line(0) == tokens.line(1):
                 cause = "this link belongs to no node: the start of the file is missing or damaged"
                 raise self._input.error(cause, tokens.line())
             banner_line = tokens.line()
-            tokens.skip()
+            self._skip()
         raise self._input.error('holds no node; a GM map has records that begin like `s - "s0"`')
 
     def _record(self) -> None:
@@ -109,7 +131,7 @@ class _Reader:
         count = c_integer(words[3])
         if count is None or count < 0:
             raise self._input.error(f"expected the number of links of {node}, not {shown(words[3])}", tokens.line(3))
-        tokens.skip(4)
+        self._skip(4)
         for found in range(count):
             words = tokens.ahead(5)
             miscounted = words[0] in KINDS or words[0] in _ATTRIBUTES
@@ -119,7 +141,7 @@ class _Reader:
             self._link(node, words)
         found = count
         while _starts_link(tokens.ahead(5)):
-            tokens.skip(5)
+            self._skip(5)
             found += 1
         if found > count:
             cause = f"{node} lists {counted(count, 'link')} but {found} follow; correct the count"
@@ -149,7 +171,7 @@ class _Reader:
             cause = f'expected a link of {node} such as `1 h - "ash" 0`, not {shown(" ".join(words))}'
             raise self._input.error(cause, line)
         near, far = self._end(node, words[0], line), self._end(self._node(words[1:], line), words[4], line)
-        self._tokens.skip(5)
+        self._skip(5)
         for end, other in ((near, far), (far, near)):
             known, known_line = self._cabled.get(end, (other, line))
             if known != other:
@@ -179,29 +201,45 @@ class _Reader:
         if not value and not tokens.ends_in_newline and any(known.startswith(key) for known in _ATTRIBUTES):
             raise self._input.error(f"the file stops short in an attribute of {node}; copy it again", line)
         if c_integer(key) is not None or key.startswith('"'):
+            if self._skip_signature():
+                return
             cause = f"expected an attribute of {node} or the next node, not {shown(' '.join(words).strip())}"
             raise self._input.error(f"{cause}; is its count of links too low?", line)
         if key in _ATTRIBUTES:
             value = self._checked(node, key, value, line)
             if node.attributes.setdefault(key, value) != value:
                 raise self._input.error(f"{node} is given a second, different {key}", line)
-            tokens.skip(2)
+            self._skip(2)
             return
-        tokens.skip()
-        if key.isidentifier() and (is_quoted(value) or c_integer(value) is not None):
+        self._skip()
+        if key.isidentifier() and key[0].islower() and (is_quoted(value) or c_integer(value) is not None):
             if len(node.attributes) < _MOST_ATTRIBUTES:
                 node.attributes[key] = value.strip('"')
-            tokens.skip()
+            self._skip()
         # GM passes over attributes that it does not know, and that covers a prompt or a signature at the end too.
         while (words := tokens.ahead(4))[0] and tokens.line() == line:
-            if _names_node(words) or words[0] in _ATTRIBUTES:
+            if _names_node(words) or _is_attribute(words[0], words[1]):
                 break
-            tokens.skip()
+            self._skip()
+
+    def _skip_signature(self) -> bool:
+        """Pass the rest of the file, and say whether it was only prose, such as "12 Main Street"."""
+        tokens = self._tokens
+        first, second = tokens.ahead(2)
+        alone = not second or tokens.line(1) != tokens.line()
+        # A count of links, or the start of a link.
+        if c_integer(first) in range(MAX_PORTS + 1) and (alone or second in KINDS):
+            return False
+        while (words := tokens.ahead(3))[0]:
+            if _names_node(words) or (words[0] == "address" and _address_in(words[1])):
+                return False
+            self._skip()
+        return True
 
     def _checked(self, node: _Draft, key: str, value: str, line: int) -> str:
         if key == "address":
-            if digits := _ADDRESS.fullmatch(value.lower().replace(":", "")):
-                return digits[1]
+            if digits := _address_in(value):
+                return digits
             wanted = "12 hex digits"
         elif is_quoted(value):
             return value[1:-1]

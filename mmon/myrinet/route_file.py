@@ -19,11 +19,15 @@ _SOURCE = re.compile(rf"\(\s*+({INTEGER})\s++({INTEGER})\s*+\)\s*")
 _FIRST_SOURCE = re.compile(rf'^[ \t]*+(?:{INTEGER}\s++){{0,2}}"[^"\n]*+"\s*+{_SOURCE.pattern}', re.MULTILINE)
 _COUNTS = re.compile(rf"^[ \t]*+({INTEGER})\s++({INTEGER})\s*+\Z", re.MULTILINE)
 _ENTRY = re.compile(r'"([^"\n]*+)"([^"]*+)')
-_LIKE_ROUTE = re.compile(r'^[ \t]*+"[^"\n]*+"[ \t]*+[-0-9]', re.MULTILINE)
-_PROSE = re.compile(r"\n[ \t]*+(?!(?:[-+]?[0-9]\w*+|[ \t,()])*+$)", re.MULTILINE)
+_LIKE_ROUTE = re.compile(r'^[ \t]*+"[^"\n]*+"[ \t]*+[-(0-9][-0-9,() \t]*+$', re.MULTILINE)
+_PROSE = re.compile(r'^(?!(?:[-+]?[0-9]\w*+|[ \t,()])*+(?:"|$)).+', re.MULTILINE)
 # The most that six bits of a route byte hold.
 _DELTAS = range(-32, 32)
 _MOST_CARRIED = 1 << 20
+# All pairs of 4,096 hosts. More would not fit in 1 GB of memory.
+_MOST_ROUTES = 1 << 24
+_MOST_ROUTES_PER_SOURCE = 1 << 20
+_LONGEST_ROUTE = 1024
 
 
 @dataclass(slots=True)
@@ -52,10 +56,11 @@ def is_gm_routes(input: Input) -> bool:
 
 
 def read_gm_routes(input: Input) -> RouteFile:
+    input.check_size()
     hosts, entries = _entries(input)
     sources: dict[str, SourceRoutes] = {}
     names: dict[str, str] = {}
-    routes = None
+    routes, promised = None, 0
     for line, name, rest in entries:
         name = names.setdefault(name, name)
         if len(names) > MAX_NODES:
@@ -64,15 +69,22 @@ def read_gm_routes(input: Input) -> RouteFile:
             routes.destinations.append(name)
             routes.deltas.append(deltas)
             routes.lines.append(line)
+            if len(routes.lines) > _MOST_ROUTES_PER_SOURCE:
+                raise input.error(f"this source has more than {_MOST_ROUTES_PER_SOURCE:,} routes", routes.line)
         elif counts := _SOURCE.fullmatch(rest.lstrip()):
             if name in sources:
                 raise input.error(f'"{name}" already has its routes on line {sources[name].line}', line)
+            if routes is not None:
+                _check_counts(input, next(reversed(sources)), routes)
             routes = sources[name] = SourceRoutes(line, (c_integer(counts[1]) or 0, c_integer(counts[2]) or 0))
+            promised += routes.promised[0]
+            if promised > _MOST_ROUTES:
+                raise input.error(f"counts more than {_MOST_ROUTES:,} routes, the most that mmon reads", line)
         else:
             wanted = f"deltas from {_DELTAS[0]} to {_DELTAS[-1]} with commas between, or a source's counts like `(2 4)`"
             raise input.error(f'after "{name}" expected {wanted}, not {shown(rest.strip())}', line)
-    for name, routes in sources.items():
-        _check_counts(input, name, routes)
+    if routes is not None:
+        _check_counts(input, next(reversed(sources)), routes)
     if routes is not None and len(sources) < hosts:
         cause = f"the file stops short: it is for {hosts:,} hosts, but has routes from {len(sources):,}; copy it again"
         raise input.error(cause, routes.lines[-1] if routes.lines else routes.line)
@@ -93,6 +105,8 @@ def _check_counts(input: Input, name: str, routes: SourceRoutes) -> None:
 def _deltas(text: str) -> Deltas | None:
     if not text.strip():
         return ()
+    if text.count(",") >= _LONGEST_ROUTE:
+        return None
     numbers = [c_integer(word.strip()) for word in text.split(",")]
     deltas = tuple(number for number in numbers if number is not None and number in _DELTAS)
     return deltas if len(deltas) == len(numbers) else None
@@ -114,8 +128,8 @@ def _entries(input: Input) -> tuple[int, Iterator[tuple[int, str, str]]]:
 
 def _entries_from(input: Input, start: int) -> Iterator[tuple[int, str, str]]:
     line, carried = 1, ""
-    for _, block in input.blocks():
-        text = carried + COMMENT.sub("", block)
+    for block in _without_epilogue(input, start):
+        text = carried + block
         line += text.count("\n", 0, start)
         position, start = min(start, len(text)), max(0, start - len(text))
         while (entry := _ENTRY.match(text, position)) and entry.end() < len(text):
@@ -124,13 +138,29 @@ def _entries_from(input: Input, start: int) -> Iterator[tuple[int, str, str]]:
             line += rest.count("\n")
             position = entry.end()
         carried = text[position:]
-        if carried and (entry is None or len(carried) > _MOST_CARRIED):
+        if carried and entry is None:
             raise input.error("this name lacks a quote; the file is cut short or damaged", line)
+        if len(carried) > _MOST_CARRIED:
+            raise input.error("a megabyte follows this name without another; cut off what is no route", line)
     if entry := _ENTRY.match(carried):
-        name, rest = entry.groups()
-        # A prompt or a signature may follow the last route. The counts prove that no route was taken for one.
-        prose = _PROSE.search(rest)
-        yield line, name, rest[: prose.start()] if prose else rest
+        yield line, entry[1], entry[2]
+
+
+def _without_epilogue(input: Input, start: int) -> Iterator[str]:
+    """The text without comments, up to a prompt or signature. The counts prove that no route was taken for one."""
+    stray = None
+    for first, block in input.blocks():
+        text = COMMENT.sub("", block)
+        end = 0
+        if stray is None:
+            prose = _PROSE.search(text, start)
+            end, start = prose.start() if prose else len(text), max(0, start - len(text))
+            if prose:
+                cause = f"expected a name in quotes, not {shown(prose[0].strip())}"
+                stray = input.error(cause, first + text.count("\n", 0, end))
+            yield text[:end]
+        if stray and _LIKE_ROUTE.search(text, end):
+            raise stray
 
 
 def routes_on(fabric: Fabric, file: RouteFile) -> DeltaRoutes:

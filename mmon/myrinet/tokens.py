@@ -33,7 +33,7 @@ def is_quoted(word: str) -> bool:
 
 def shown(word: str) -> str:
     """A token as a message quotes it."""
-    return f"`{word[:40]}`" if word else "the end of the file"
+    return f"`{' '.join(word[:40].split())}`" if word else "the end of the file"
 
 
 class Tokens:
@@ -41,6 +41,7 @@ class Tokens:
 
     def __init__(self, input: Input) -> None:
         self.ends_in_newline = True
+        self.passed = 0
         self._last_line = 1
         self._words: deque[str] = deque()
         self._lines: deque[int] = deque()
@@ -50,7 +51,7 @@ class Tokens:
         for first, block in input.blocks():
             self.ends_in_newline = block.rstrip(" \t").endswith("\n") or block.isspace()
             for number, line in enumerate(COMMENT.sub("", block).split("\n"), first):
-                if words := _TOKEN.findall(line):
+                if line and (words := _TOKEN.findall(line)):
                     yield number, words
 
     def ahead(self, count: int) -> list[str]:
@@ -67,6 +68,7 @@ class Tokens:
 
     def skip(self, count: int = 1) -> None:
         """Pass tokens that `ahead` has shown."""
+        self.passed += count
         for _ in range(count):
             self._words.popleft()
             self._lines.popleft()

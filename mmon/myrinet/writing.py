@@ -17,7 +17,7 @@ def _refusal(reason: str) -> MmonError:
 
 
 def _quoted(text: str, what: str) -> str:
-    if '"' in text or printable(text) != text:
+    if '"' in text or printable(spaced := text.replace("\xa0", " ")) != spaced:
         raise _refusal(f"the {what} `{printable(text)}` has a quote or a control character, and GM has no escapes")
     return f'"{text}"'
 

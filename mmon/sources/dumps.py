@@ -1,7 +1,7 @@
 """Opens a dump as a frozen source, and takes the samples that a new dump holds."""
 
 import os
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from mmon.files.progress import Progress
 from mmon.files.reading import Input
@@ -14,7 +14,7 @@ from mmon.storage.dump import SAMPLES_KEPT, read_dump
 
 def open_dump(input: Input, options: Options) -> Source:
     dump = read_dump(input, frozen_snapshot)
-    taken = datetime.fromtimestamp(0, UTC) + timedelta(seconds=max(0, dump.snapshots[-1].time))
+    taken = datetime.fromtimestamp(dump.snapshots[-1].time, UTC)
     facts = (
         ("dump_of", dump.title),
         ("taken", f"{taken:%Y-%m-%d %H:%M:%S} UTC"),

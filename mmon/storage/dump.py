@@ -18,7 +18,7 @@ from mmon.model.overlay import Place
 from mmon.model.routes import Routes
 from mmon.model.snapshot import BoardMemory, Part, Snapshot, Symbol
 from mmon.storage import dump_parts, mmonmap
-from mmon.storage.records import Malformed, json_object, one_of, real, row, text, typed, whole
+from mmon.storage.records import Malformed, json_object, one_of, positive, real, row, text, typed, whole
 from mmon.storage.sections import Sections, has_magic, pack_sections
 
 SAMPLES_KEPT = 2
@@ -27,8 +27,11 @@ _PARTS: tuple[Part, ...] = get_args(Part)
 _MOST_JSON = 24 << 20
 _LIMITS = {"fabric": mmonmap.MAX_BYTES, "routes": 256 << 20, "ports": 256 << 20}
 _LIMITS |= dict.fromkeys(_BOARD_PARTS, MAX_BOARD_BYTES)
-# The last moment of the year 9999, beyond which no date can be printed.
-_LATEST_TIME = 253_402_214_400
+# Switches may have the same tables, and counters may all be 0.
+_REPETITIVE = ("routes", "ports")
+# The start of the year 9999, which has a date in every time zone.
+_LATEST_TIME = 253_370_764_800
+_SHORTEST_INTERVAL = 1e-9
 Decoder = Callable[[BoardMemory, float, int], Snapshot]
 
 
@@ -127,7 +130,7 @@ class _Reader:
 
     @contextmanager
     def _reading(self, kind: str, name: object) -> Iterator[bytes]:
-        with self._sections.reading(text(name, "the name of a section"), _limit(kind)) as plain:
+        with self._sections.reading(text(name, "the name of a section"), _limit(kind), kind in _REPETITIVE) as plain:
             yield plain
 
     def read(self) -> Dump:
@@ -137,6 +140,8 @@ class _Reader:
             if not samples:
                 raise Malformed("it lists no sample")
             *earlier, last = (self._sample(typed(sample, dict, "a sample")) for sample in samples)
+            if earlier and 0 < last.time - earlier[0].time < _SHORTEST_INTERVAL:
+                raise Malformed("its samples are less than a nanosecond apart")
             title, version = text(record.get("title"), '"title"'), text(record.get("mmon"), '"mmon"')
         if "arrangement" in self._sections:
             last = replace(last, arrangement=self._arrangement())
@@ -153,10 +158,12 @@ class _Reader:
 
     def _sample(self, record: dict[str, Any]) -> Snapshot:
         time, resets = real(record.get("time"), '"time"', _LATEST_TIME), whole(record.get("resets", 0), '"resets"')
+        if time < 0:
+            raise Malformed('"time" is before 1970')
         rate = record.get("link_rate")
         snapshot = Snapshot(
             time,
-            link_rate=None if rate is None else real(rate, '"link_rate"'),
+            link_rate=None if rate is None else positive(rate, '"link_rate"'),
             resets=resets,
             stale=frozenset(
                 one_of(part, _PARTS, '"stale"') for part in typed(record.get("stale", []), list, '"stale"')

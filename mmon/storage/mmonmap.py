@@ -9,24 +9,27 @@ from mmon.files.errors import MmonError
 from mmon.files.limits import MAX_LINE, MAX_NODES
 from mmon.files.reading import Input
 from mmon.model.fabric import Arrangement, End, Fabric, Kind, Link, Network, Node, Port, Rate
-from mmon.storage.records import Malformed, one_of, real, row, text, typed, whole
+from mmon.storage.records import Malformed, one_of, positive, real, row, text, typed, whole
 
 VERSION = 1
 MAX_BYTES = 160 << 20
 _PORTS = 256
 _MOST_LINKS = 5 * MAX_NODES
+_MOST_KEYS = 1000
 _FURTHEST = 1e9
 _KINDS: tuple[Kind, ...] = get_args(Kind)
 _NETWORKS: tuple[Network, ...] = get_args(Network)
 _MAGIC = re.compile(r'"magic"\s*:\s*"mmonmap"')
-_OPENING = re.compile(r'^[ \t]*+(?=\{\s*+")', re.MULTILINE)
+# A whole object on one line is a banner, such as a line of some tool's JSON, unless it has the magic.
+_OPENING = re.compile(r'^[ \t]*+(?=\{\s*+")(?=.*"mmonmap"|(?!.*\}[ \t]*+$))', re.MULTILINE)
 _BLANKS = re.compile(r"\s*")
 _HEX = re.compile(r"(?:0x)?[0-9a-fA-F]{1,16}")
 _DECODER = json.JSONDecoder()
 
 
 def is_mmonmap(input: Input) -> bool:
-    return bool(_MAGIC.search(input.head_text))
+    opening = _OPENING.search(input.head_text)
+    return bool(opening and _MAGIC.search(input.head_text, opening.end()))
 
 
 def format_mmonmap(fabric: Fabric, arrangement: Arrangement | None = None) -> str:
@@ -80,8 +83,7 @@ def _present(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_mmonmap(input: Input) -> tuple[Fabric, Arrangement]:
-    if input.size > MAX_BYTES:
-        raise input.error(f"is larger than {MAX_BYTES >> 20} MB, the most that mmon reads of a map")
+    input.check_size(MAX_BYTES)
     cursor = _Cursor("".join(block for _, block in input.blocks()))
     try:
         return _Reader(cursor).read()
@@ -171,7 +173,9 @@ class _Reader:
         cursor = self._cursor
         lists = {"nodes": self._add_node, "links": self._add_link}
         head: dict[str, Any] = {}
-        for _ in cursor.items("{", "}"):
+        for count, _ in enumerate(cursor.items("{", "}")):
+            if count == _MOST_KEYS:
+                raise Malformed(f"the map has more than {_MOST_KEYS:,} keys, where mmon writes six")
             key = text(cursor.value(), "a key")
             cursor.expect(":")
             if key in lists:
@@ -204,9 +208,7 @@ class _Reader:
         rate = None
         if "rate" in record:
             bits = record.get("bits")
-            if bits is not None and real(bits, '"bits"') <= 0:
-                raise Malformed('"bits" should be more than 0')
-            rate = Rate(text(record["rate"], '"rate"'), bits)
+            rate = Rate(text(record["rate"], '"rate"'), None if bits is None else positive(bits, '"bits"'))
         self._links.append((Link(read_end(record.get("a")), read_end(record.get("b")), rate), self._cursor.blamed))
 
     def _check_links(self) -> None:

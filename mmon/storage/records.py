@@ -5,12 +5,20 @@ import math
 from collections.abc import Collection
 from typing import Any, TypeVar
 
+from mmon.files.escaping import printable
+
 T = TypeVar("T")
 _TYPE_NAMES: dict[type, str] = {str: "text", list: "a list", dict: "an object"}
+# Each takes thirty times as much memory as text.
+_MOST_CONTAINERS = 3_000_000
 
 
 class Malformed(ValueError):
     """The cause alone. The reader that catches it adds the file and the place."""
+
+    def __init__(self, cause: str) -> None:
+        # It may quote a name, and JSON lets a name hold a line end.
+        super().__init__(printable(cause))
 
 
 def typed(value: object, kind: type[T], what: str) -> T:
@@ -35,6 +43,13 @@ def real(value: object, what: str, limit: float = 1e18) -> float:
     return float(value)
 
 
+def positive(value: object, what: str) -> float:
+    """A rate, which others divide by."""
+    if (number := real(value, what)) < 1:
+        raise Malformed(f"{what} should be 1 or more")
+    return number
+
+
 def one_of(value: object, allowed: Collection[T], what: str) -> T:
     for choice in allowed:
         if choice == value:
@@ -49,6 +64,8 @@ def row(value: object, length: int, what: str) -> list[Any]:
 
 
 def json_object(plain: bytes) -> dict[str, Any]:
+    if plain.count(b"[") + plain.count(b"{") > _MOST_CONTAINERS:
+        raise Malformed(f"it has more than {_MOST_CONTAINERS:,} lists and objects, the most that mmon reads")
     try:
         value = json.loads(plain)
     except (ValueError, RecursionError):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from mmon.files.limits import MAX_INPUT_BYTES
+from mmon.files.limits import MAX_INPUT_BYTES, is_bomb
 from mmon.files.reading import Input
 from mmon.storage.records import Malformed
 
@@ -95,7 +95,7 @@ class Sections:
         return name in self._sections
 
     @contextmanager
-    def reading(self, name: str, limit: int) -> Iterator[bytes]:
+    def reading(self, name: str, limit: int, repetitive: bool) -> Iterator[bytes]:
         """A section of at most `limit` bytes. Whatever the block finds Malformed is blamed on it."""
         if name not in self._sections:
             raise self._input.error(f'the dump lacks its section "{name}"', offset=len(self._data))
@@ -103,6 +103,8 @@ class Sections:
         try:
             if size > limit:
                 raise Malformed(f"it unpacks to {size:,} bytes, and mmon reads at most {limit:,}")
+            if not repetitive and is_bomb(len(packed), size):
+                raise Malformed(f"it unpacks from {len(packed):,} bytes to {size:,}, as a zip bomb does")
             unpacker = zlib.decompressobj()
             plain = unpacker.decompress(packed, size + 1)
             if len(plain) != size or not unpacker.eof:

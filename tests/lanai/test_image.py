@@ -68,6 +68,11 @@ def test_every_cut_is_refused(lanai, name):
             assert (refusal.value.line, refusal.value.offset) != (None, None)
 
 
+def test_a_dat_file_without_its_first_sections_is_doubted(lanai):
+    text = (lanai / "vars.dat").read_text()
+    assert "start of the file may be missing" in read_image(Input.of(text[text.index("@D") :])).doubt
+
+
 def test_a_last_name_without_a_line_end_is_doubted(lanai):
     assert '"_mai" may be cut short' in program_of((lanai / "vars.dat").read_text().rstrip()[:-1]).doubt
 
@@ -82,9 +87,10 @@ def test_a_last_name_without_a_line_end_is_doubted(lanai):
         ("@B 101C", "@B 1010", 43, "overlaps"),
         ("@B 101C 0024", "@B 101C", 43, "ADDRESS LENGTH"),
         ("@S 001A", "@S 0019", 70, "follows it"),
-        ("@S 001A", "@S FFFFFFFFFFFF", 70, "stops short"),
+        ("@S 001A", "@S 0FFF", 70, "stops short"),
+        ("@S 001A", "@S FFFFFFFFFFFF", 44, "more than the 200,000"),
         ("0000 fake", "00x0 fake", 45, "address and a name"),
-        ("@E 0000", "@Q 0000", 1, "starts with @E"),
+        ("@E 0000", "@Q 0000", 1, "expected @E"),
     ],
 )
 def test_a_garbled_dat_file_is_refused_at_its_line(lanai, old, new, line, cause):

@@ -99,6 +99,18 @@ def test_a_date_in_a_banner_is_not_taken_for_the_pair():
     assert read_gm_map(Input.of("Saved on Dec 25 1999\n" + SMALL)).problems == ()
 
 
+@pytest.mark.parametrize("again", [SMALL, "x 1\n"])
+def test_endless_repetition_is_refused(again, monkeypatch):
+    monkeypatch.setattr("mmon.myrinet.map_file._SPARE_WORDS", 1000)
+    with pytest.raises(ReadError, match="without a new node or link"):
+        gm(SMALL + again * 2000)
+
+
+def test_a_name_keeps_its_escape_and_its_no_break_space():
+    names = [node.name for node in gm('s - "\x1b[31ms\x1b[0m"\n1\n1\xa0h - "a\xa0b" 0\n').nodes]
+    assert names == ["\x1b[31ms\x1b[0m", "a\xa0b"]
+
+
 def test_a_cut_map_is_never_shown_as_whole(data):
     text = (data / "myrinet" / "ring.map").read_text()
     whole, refused = cables(gm(text)), 0

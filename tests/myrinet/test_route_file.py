@@ -71,6 +71,8 @@ def test_hosts_cabled_directly_have_an_empty_route():
         ("2 1\n", "", 1, "start of the file is missing"),
         ('"elm tree" (', '"ash" (', 5, "already has its routes on line 2"),
         ('"ash" -3', '"ash -3', 6, "lacks a quote"),
+        ('"ash" -3', '--More--\n"ash" -3', 6, "not `--More--`"),
+        ('"ash" (2 4)', '"ash" (99999999999 4)', 2, "the most that mmon reads"),
     ],
 )
 def test_mistakes_are_reported_with_their_line(old, new, line, words):

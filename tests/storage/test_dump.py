@@ -164,6 +164,31 @@ def test_a_value_of_the_wrong_type_anywhere_in_a_sample_is_an_error(sample):
             opened(packed(sections | {"dump": json.dumps(record).encode()}))
 
 
+@pytest.mark.parametrize(
+    ("earlier", "last", "cause"),
+    [
+        ({}, {"time": -1e11}, "before 1970"),
+        ({}, {"time": 2.534e11}, "no larger than"),
+        ({"time": 0}, {"time": 1e-320}, "nanosecond"),
+        ({}, {"link_rate": 1e-320}, "1 or more"),
+    ],
+)
+def test_times_and_rates_that_no_view_could_show_are_refused(sample, earlier, last, cause):
+    sections = sections_of(sample("board-1.mmondump"))
+    record = json.loads(sections["dump"])
+    record["samples"] = [old | new for old, new in zip(record["samples"], (earlier, last), strict=True)]
+    with pytest.raises(ReadError, match=cause):
+        opened(packed(sections | {"dump": json.dumps(record).encode()}))
+
+
+@pytest.mark.parametrize(
+    ("filling", "count", "cause"), [(b" ", 17 << 20, "zip bomb"), (b"[],", 4_000_000, "lists and objects")]
+)
+def test_a_small_dump_cannot_fill_memory(filling, count, cause):
+    with pytest.raises(ReadError, match=cause):
+        opened(packed({"dump": b'{"samples": [' + filling * count + b"[]]}"}))
+
+
 def test_other_binary_files_are_not_taken_for_dumps(data):
     assert not is_dump(open_input(data / "lanai" / "mcp.coff"))
     assert not is_dump(Input.of(b"\x89PNG\r\n\x1a\n" + bytes(20)))
