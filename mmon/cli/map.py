@@ -7,6 +7,7 @@ from typing import Any
 from mmon.cli.loading import one_sample, remark_problems
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
+from mmon.drawing.theme import LIGHT, Theme
 from mmon.model.fabric import Arrangement, End, Fabric, Node
 from mmon.model.overlay import Overlay
 from mmon.model.units import counted
@@ -36,7 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         from mmon.gui.map.picture import save_png
 
         save_png(path, Overlay.plain(fabric), arrangement)
-    elif path is not None and (caveat := export_map(path, fabric, arrangement)):
+    elif path is not None and (caveat := export_map(path, fabric, arrangement, _theme_for(path))):
         remark(caveat)
     if arguments.json:
         say_json(_as_json(fabric, arrangement.labels))
@@ -45,6 +46,18 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         remark(f"saved {path}: {_census(fabric)}")
     return 0
+
+
+def _theme_for(path: str) -> Theme:
+    """A picture follows the user's X resources. The other formats have no use for them."""
+    if not path.lower().endswith((".svg", ".png")):
+        return LIGHT
+    from mmon.xresources.theming import export_theme
+
+    theme, warnings = export_theme()
+    for warning in warnings:
+        remark(warning)
+    return theme
 
 
 def _as_json(fabric: Fabric, labels: Mapping[str, str]) -> dict[str, Any]:

@@ -34,6 +34,13 @@ def test_a_picture_needs_no_display(mmon, qapp, data, tmp_path):
     assert (tmp_path / "ring.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_an_svg_follows_the_users_x_resources(mmon, data, tmp_path, monkeypatch):
+    (tmp_path / "resources").write_text("Mmon*Net.background: #fedcba\n")
+    monkeypatch.setenv("XENVIRONMENT", str(tmp_path / "resources"))
+    assert mmon("map", data / "myrinet" / "ring.map", "-o", tmp_path / "ring.svg").status == 0
+    assert "#fedcba" in (tmp_path / "ring.svg").read_text()
+
+
 def test_an_unknown_extension_gets_the_list(mmon, tmp_path):
     outcome = mmon("map", "demo", "-o", tmp_path / "map.pdf")
     assert (outcome.status, ".graphml" in outcome.err, list(tmp_path.iterdir())) == (2, True, [])
