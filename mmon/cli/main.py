@@ -1,5 +1,7 @@
 """Picks the command, runs it, and turns every way that it can end into an exit status."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -14,6 +16,7 @@ from mmon.cli.output import remark
 from mmon.files.errors import MmonError, reason
 
 FAILED = 2
+_ALLOCATIONS_PER_COLLECTION = 200_000
 
 
 def parser_for(command: str) -> Parser:
@@ -67,11 +70,21 @@ def _discard_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def main(words: Sequence[str] | None = None) -> int:
+def _prepare_process() -> None:
     # NumPy's BLAS would reserve memory and start a thread for every core, and mmon has no use for them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    # A large fabric is a million small objects with no cycles. Looking for cycles among them at Python's usual rate,
+    # and again on the way out, takes a quarter of the time to open one.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """With no words it is the whole program, and takes them from the command line."""
+    if words is None:
+        _prepare_process()
     try:
         with _unwinding_on_sigterm():
             status = _run(list(sys.argv[1:] if words is None else words))
