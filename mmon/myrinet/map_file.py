@@ -84,6 +84,7 @@ class _Reader:
         self._drafts: dict[str, _Draft] = {}
         self._links: list[Link] = []
         self._cabled: dict[End, tuple[End, int]] = {}
+        self._listed: set[End] = set()
 
     def read(self) -> GmMap:
         promised = self._skip_to_first_record()
@@ -180,6 +181,7 @@ class _Reader:
                     f"but to {_spelt(known)} on line {known_line}",
                     line,
                 )
+        self._listed.add(near)
         if near not in self._cabled:
             self._cabled[near], self._cabled[far] = (far, line), (near, line)
             self._links.append(Link(near, far))
@@ -266,6 +268,12 @@ class _Reader:
             details=tuple(details),
         )
 
+    def _lists_both_ends(self) -> bool:
+        """Whether the file's habit is to list a link between two switches at each of them."""
+        described = {name for name, draft in self._drafts.items() if draft.kind == "switch" and draft.has_record}
+        ends = [end for a, b, _ in self._links if a.node != b.node and {a.node, b.node} <= described for end in (a, b)]
+        return bool(ends) and self._listed.issuperset(ends)
+
     def _doubts(self, fabric: Fabric, promised: tuple[int, int] | None) -> tuple[Finding, ...]:
         hosts, switches = len(fabric.hosts), len(fabric.switches)
         undescribed = [draft for draft in self._drafts.values() if draft.kind == "switch" and not draft.has_record]
@@ -281,12 +289,13 @@ class _Reader:
             signs.append(f"it has no record for {undescribed[0]}{more}")
         if not signs:
             return ()
-        # Either sign alone is legal. Together they are what a cut between two records leaves.
+        # Each sign alone is legal. Two together are what a cut between two records leaves.
+        likely = undescribed and (too_few or (promised is None and self._lists_both_ends()))
         line = self._tokens.line()
         return (
             Finding(
                 "scan-incomplete",
-                "warning" if too_few and undescribed else "note",
+                "warning" if likely else "note",
                 located(self._input.name, f"the map may be cut short: {', and '.join(signs)}", line),
                 "If nodes are missing, copy the file again.",
                 evidence=(Evidence(self._input.name, line),),

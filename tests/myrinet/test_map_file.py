@@ -124,6 +124,12 @@ def test_a_cut_map_is_never_shown_as_whole(data):
     assert refused > len(text) / 2
 
 
+def test_a_map_without_counts_that_lost_its_first_or_last_record_gets_a_warning(data):
+    records = (data / "myrinet" / "ring.map").read_text().replace("8 4\n", "").split("\n\n")[:4]
+    for kept, severities in (records, []), (records[1:], ["warning"]), (records[:-1], ["warning"]):
+        assert [problem.severity for problem in read_gm_map(Input.of("\n".join(kept))).problems] == severities
+
+
 def test_a_garbled_map_never_loses_a_cable_in_silence(data):
     raw, dice = (data / "myrinet" / "ring.map").read_bytes(), random.Random(1)
     for _ in range(1500):
