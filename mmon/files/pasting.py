@@ -1,10 +1,12 @@
 """Takes off what a mail, a web page or a terminal adds to text that passes through it."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
 _NO_BREAK = "\xa0\u2007\u202f"
 _ESCAPE = r"\x1b(?:\[[0-9;:?]{0,40}+[A-Za-z]|\][^\x07\x1b]{0,256}+(?:\x07|\x1b\\)|\(B)"
-_ESCAPES = re.compile(_ESCAPE)
+_without_escapes = partial(re.compile(_ESCAPE).sub, "")
 _OPENS_WITH_ESCAPE = re.compile(rf"[\s>]*+{_ESCAPE}")
 _LAST_RESET = re.compile(r"(?:\x1b(?:\[0{0,2}m|\[K|\(B)){1,4}+$")
 _NAME = re.compile(r'("(?:[^"\\]|\\.?)*+"?)')
@@ -27,17 +29,22 @@ def _plain_line(line: str) -> str:
     line = line.removeprefix("\ufeff")
     if "\x1b" in line:
         if _OPENS_WITH_ESCAPE.match(line):
-            parts = _NAME.split(line)
-            parts[::2] = [_ESCAPES.sub("", part) for part in parts[::2]]
-            line = "".join(parts)
-        line = _LAST_RESET.sub("", line)
+            line = _outside_quotes(_without_escapes, line)
+        if "\x1b" in line:
+            line = _LAST_RESET.sub("", line)
     if line.isascii():
         return line
-    parts = _NAME.split(line)
-    parts[::2] = map(_spaced, parts[::2])
-    spaced = "".join(parts)
+    spaced = _outside_quotes(_spaced, line)
     # Where not one ordinary space was left, those in the names were changed too.
     return _spaced(line) if spaced != line and " " not in line.strip("> ") else spaced
+
+
+def _outside_quotes(change: Callable[[str], str], line: str) -> str:
+    if '"' not in line:
+        return change(line)
+    parts = _NAME.split(line)
+    parts[::2] = map(change, parts[::2])
+    return "".join(parts)
 
 
 def _spaced(text: str) -> str:

@@ -86,7 +86,7 @@ class Input:
             return stream.read(HEAD_BYTES)
 
     def check_size(self, limit: int = MAX_INPUT_BYTES) -> None:
-        """Refuse more than `limit` bytes, and a gzip bomb. It does not suit logs, which do repeat endlessly."""
+        """Refuse more than `limit` bytes, and a gzip bomb. A reader asks, since a true log can pack as well as one."""
         if self.size > limit:
             raise self.error(f"is {self.size:,} bytes long; mmon reads at most {limit >> 20} MB in this format")
         if is_bomb(self._stored_size, self.size):
