@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mmon.files.limits import MAX_NODES
 from mmon.files.reading import Input
-from mmon.infiniband.troubles import Troubles, some
+from mmon.infiniband.troubles import CHECK_MANAGER, Troubles, some
 from mmon.model.census import UNDESCRIBED
 from mmon.model.fabric import End, Fabric, Link, Node, Rate
 from mmon.model.units import counted
@@ -100,6 +100,8 @@ def _is_slower(rate: Rate | None, than: Rate | None) -> bool:
 
 def no_data(troubles: Troubles, what: str) -> str:
     """Why a text is refused, in the tool's own words if it left any."""
+    if troubles.manager_silent:
+        return f"holds {what}, because the subnet manager did not answer the tool. {CHECK_MANAGER}"
     if said := [*troubles.timeouts.values(), *troubles.warnings]:
         return f"holds {what}, because the tool failed. Mend that and run it again. It said: {said[-1].text}"
     if troubles.unread:

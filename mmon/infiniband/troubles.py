@@ -14,6 +14,9 @@ from mmon.model.units import counted
 
 SAVE_AGAIN = "Save the tool's whole output again, with 2>&1 so that its warnings are kept."
 CHECK_CABLE = "Check the power and firmware of what is at the far end, then reseat or replace the cable."
+CHECK_MANAGER = "Check the subnet manager with sminfo, and restart opensm or the switch's own manager."
+MANAGER_SILENT = re.compile("Query SA failed|sa_query|No SM/SA found|path_query failed")
+"""Is found in what a tool prints when the subnet manager does not answer."""
 _SCAN_AGAIN = "Scan again. If the same node fails again, check its firmware and driver."
 _NO_LID = "A port that has no LID cannot be asked. See the subnet manager's log for why it was given none."
 _KEPT = 200
@@ -85,6 +88,10 @@ class Troubles:
         """Whether the text itself is damaged or partial."""
         return bool(self.unread or self.others)
 
+    @property
+    def manager_silent(self) -> bool:
+        return any(MANAGER_SILENT.search(warning.text) for warning in self.warnings)
+
     def joined(self, stderr: "Troubles") -> "Troubles":
         """These, with what the same run printed apart from its output, or after it."""
         return replace(
@@ -120,6 +127,9 @@ class Troubles:
             cause = f"{failed} failed, so some counters of {some(nodes)} are unknown"
             fix = _NO_LID if 0 in self.failed_lids else _SCAN_AGAIN
             found.append(incomplete(located(self.file, cause), fix, self.warnings, nodes[:_KEPT]))
+        elif self.manager_silent:
+            cause = "the subnet manager did not answer, so something may be missing"
+            found.append(incomplete(located(self.file, cause), CHECK_MANAGER, self.warnings))
         elif self.warnings:
             cause = f"something may be missing. The tool said: {self.warnings[0].text}"
             found.append(incomplete(located(self.file, cause, self.warnings[0].line), _SCAN_AGAIN, self.warnings))

@@ -12,7 +12,7 @@ from mmon.infiniband.name_map import renamed
 from mmon.infiniband.report import Report
 from mmon.infiniband.samples import Sampler
 from mmon.infiniband.tables import read_tables, routes_of
-from mmon.infiniband.troubles import Troubles, incomplete, last_exit
+from mmon.infiniband.troubles import CHECK_MANAGER, Troubles, incomplete, last_exit
 from mmon.model.fabric import End, Fabric
 from mmon.model.finding import Finding
 from mmon.model.forwarding import NO_ROUTE, ForwardingTables
@@ -25,7 +25,7 @@ from mmon.sources.tools import ManagerSilent
 
 _MANAGER_SILENT = incomplete(
     "The subnet manager did not answer. The counters were read without it, but nothing will reroute round a fault.",
-    "Check it with sminfo, and restart opensm or the switch's own manager.",
+    CHECK_MANAGER,
 )
 # A manager can reroute with no change to the map. Tables are costly, so reading them gets a twentieth of the time.
 _TABLES_KEPT_SECONDS, _TABLES_KEPT_READINGS = 15.0, 20

@@ -13,6 +13,7 @@ from typing import IO
 from mmon.files.errors import MmonError, reason
 from mmon.files.limits import MAX_INPUT_BYTES
 from mmon.files.progress import Progress
+from mmon.infiniband.troubles import MANAGER_SILENT
 
 CRASHED = (-signal.SIGSEGV, 128 + signal.SIGSEGV)
 """The exit status of a tool that crashed, and that of a shell that ran it."""
@@ -53,7 +54,7 @@ def split_via(via: str | None) -> list[str]:
 def failure(tool: str, said: str, status: int) -> ToolFailed:
     """Words a run that printed no result, from what it did print."""
     lines = [line.strip()[:200] for line in said.splitlines() if line.strip() and "sim_connect: attached" not in line]
-    if re.search("Query SA failed|sa_query|No SM/SA found|path_query failed", said):
+    if MANAGER_SILENT.search(said):
         return ManagerSilent(f"{tool} got no answer from the subnet manager. Check that one is running, with sminfo")
     for pattern, fix in _FIXES:
         for line in lines[-20:]:

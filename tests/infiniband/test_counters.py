@@ -109,6 +109,13 @@ def test_warnings_name_the_mute_switch_through_the_map():
     assert problems[0].nodes[0] == "leaf04"
 
 
+def test_the_warnings_of_a_hung_manager_point_to_the_manager():
+    (problem,) = snapshot_of(MAP, AFTER.parent / "manager-hung.stderr").problems
+    assert "sminfo" in problem.fix
+    with pytest.raises(ReadError, match="subnet manager did not answer"):
+        snapshot_of(AFTER.parent / "manager-hung.stderr")
+
+
 def test_counters_of_another_fabric_are_refused():
     with pytest.raises(ReadError, match="none of its ports"):
         snapshot_of(ODD / "uncabled.ports", AFTER / "perfquery-leaf03-7.txt")
