@@ -23,6 +23,7 @@ SAMPLES = 100_000
 SETTLED_AFTER = 30_000
 # Every sample is read, tracked and logged. As when the window falls behind, only the newest of a batch is drawn.
 BATCH = 20
+_FAULTS_AT_ONCE = 8
 _KINDS: tuple[FaultKind, ...] = ("unplug", "noisy", "blocked", "off")
 
 
@@ -41,9 +42,11 @@ def _batch(watch: Watch, chance: random.Random) -> list[Seen]:
         seen += watch.sample(Request())
         fabric = seen[-1].snapshot.fabric
         if step % 5 == 0 and source.planted():
-            source.mend(0)
+            while source.planted():
+                source.mend(0)
         elif step % 5 == 0 and fabric and not seen[-1].snapshot.stale:
-            watch.plant(chance.choice(_KINDS), chance.choice(fabric.hosts).id, None)
+            for host in chance.sample(fabric.hosts, _FAULTS_AT_ONCE):
+                watch.plant(chance.choice(_KINDS), host.id, None)
     return seen
 
 
@@ -67,8 +70,8 @@ def run() -> Iterator[Figure]:
             workspace.session.take(lambda watch, _: _batch(watch, chance), remap=True, key="batch")
             if done in (SETTLED_AFTER, SAMPLES):
                 _settle(workspace)
+                assert workspace.session.events.dropped, "the faults should have filled the event log by now"
                 resident[done] = _resident_megabytes()
-        assert workspace.session.events.dropped, "the faults should have filled the event log"
         desk.shut_down()
     what = f"Resident memory of the window after {SAMPLES:,} samples with faults"
     yield Figure(what, resident[SAMPLES], "MB", 1.05, resident[SETTLED_AFTER], f"after {SETTLED_AFTER:,}")

@@ -92,9 +92,9 @@ def main(words: Sequence[str] | None = None) -> int:
             sys.stdout.flush()
         return status
     except MmonError as error:
-        remark(str(error))
+        cause = str(error)
     except MemoryError:
-        remark("out of memory")
+        cause = "out of memory"
     except _Terminated:
         return 128 + signal.SIGTERM
     except KeyboardInterrupt:
@@ -103,6 +103,8 @@ def main(words: Sequence[str] | None = None) -> int:
         _discard_output()
         return 128 + signal.SIGPIPE
     except OSError as error:
-        remark(f"{error.filename}: {reason(error)}" if error.filename else reason(error))
+        cause = f"{error.filename}: {reason(error)}" if error.filename else reason(error)
         _discard_output()
+    # Only here has the failed work let go of its memory.
+    remark(cause)
     return FAILED

@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> int:
     if picture:
         from mmon.gui.map.picture import save_png
 
-        save_png(path, Overlay.plain(fabric), arrangement)
+        save_png(path, Overlay.plain(fabric), arrangement, _theme_for(path))
     elif path is not None and (caveat := export_map(path, fabric, arrangement, _theme_for(path))):
         remark(caveat)
     if arguments.json:

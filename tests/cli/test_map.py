@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtGui import QImage
 
 from mmon.storage.export import export_map
 from tests.myrinet.networks import HOSTILE_NAMES, star
@@ -57,3 +58,10 @@ def test_a_map_cut_between_records_is_remarked_on_and_cannot_carry_the_simulator
     (tmp_path / "cut.map").write_text((data / "myrinet" / "ring.map").read_text().split("\n\n")[0] + "\n")
     assert "may be cut short" in mmon("map", tmp_path / "cut.map").err
     assert mmon("map", "demo", "--fabric", tmp_path / "cut.map").status == 2
+
+
+def test_a_png_follows_x_resources(mmon, qapp, tmp_path, monkeypatch):
+    (tmp_path / "resources").write_text("Mmon*Net.background: wheat\n")
+    monkeypatch.setenv("XENVIRONMENT", str(tmp_path / "resources"))
+    mmon("map", "demo", "-o", tmp_path / "a.png")
+    assert QImage(str(tmp_path / "a.png")).pixelColor(1, 1).name() == "#f5deb3"

@@ -12,9 +12,9 @@ from mmon.drawing.composing import whole_scene
 from mmon.drawing.sheet import Sheet
 from mmon.drawing.stage import Stage
 from mmon.drawing.svg import scene_svg
+from mmon.drawing.theme import LIGHT, Theme
 from mmon.files.errors import MmonError
 from mmon.files.writing import write_whole
-from mmon.gui import look
 from mmon.gui.map.painting import Typeface, paint_scene
 from mmon.model.fabric import Arrangement
 from mmon.model.overlay import Overlay
@@ -50,11 +50,11 @@ def _write_png(path: str | os.PathLike[str], sheet: Sheet, typeface: Typeface) -
     write_whole(path, bytes(buffer.data().data()))
 
 
-def save_png(path: str | os.PathLike[str], overlay: Overlay, arrangement: Arrangement) -> None:
+def save_png(path: str | os.PathLike[str], overlay: Overlay, arrangement: Arrangement, theme: Theme = LIGHT) -> None:
     """The whole map. It needs no display."""
     if QApplication.instance() is None:
         QApplication(["mmon", "-platform", "offscreen"])
     stage = Stage(chart_of(overlay), arrangement)
-    typeface = Typeface(QApplication.font(), look.theme())
+    typeface = Typeface(QApplication.font(), theme)
     camera = picture_camera(stage.bounds, stage.chart.layout.roomy)
-    _write_png(path, Sheet(stage, camera, look.theme(), typeface.ruler), typeface)
+    _write_png(path, Sheet(stage, camera, theme, typeface.ruler), typeface)
