@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 from mmon.files.escaping import printable
 from mmon.gui import look
 from mmon.gui.plain import tooltip
+from mmon.logs.libraries.grammar import entry_of
 from mmon.logs.listing import Listing, Rows
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -141,6 +142,16 @@ class LinesView(QTableView):
         self.setCurrentIndex(index)
         self.scrollTo(index, QAbstractItemView.ScrollHint.PositionAtCenter)
         return True
+
+    def reveal_message(self, row: int) -> None:
+        """Scroll sideways if a long prefix pushes the line's message out of view."""
+        assert self.lines.listing is not None
+        text, metrics, width = self.lines.listing.text(row).expandtabs(), self.fontMetrics(), self.viewport().width()
+        left = self.horizontalHeader().sectionPosition(TEXT)
+        start = left + metrics.horizontalAdvance(text.removesuffix(entry_of(text).message or text))
+        end = left + metrics.horizontalAdvance(text) + _PADDING
+        self.updateGeometries()
+        self.horizontalScrollBar().setValue(min(start - _PADDING, end - width) if start > 0.7 * width else 0)
 
     def copy(self) -> None:
         listing = self.lines.listing

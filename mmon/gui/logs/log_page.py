@@ -33,8 +33,9 @@ class LogPage(QWidget):
         self.worker = Worker(self)
         self.view = LinesView()
         self.rank, self.provider, self.level = (self._box(name) for name in ("Rank", "Provider", "Level"))
-        self.search = QLineEdit(placeholderText="Only lines with this text", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Filter by text", clearButtonEnabled=True)
         self.search.setAccessibleName("Text filter")
+        self.search.setMinimumWidth(120)
         self.count = PlainLabel()
         self.count.setProperty("role", "muted")
         self.next_button = QPushButton()
@@ -106,6 +107,7 @@ class LogPage(QWidget):
         box = QComboBox()
         box.setAccessibleName(name)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        box.setMinimumWidth(96)
         box.setMaximumWidth(220)
         box.currentIndexChanged.connect(self._apply_filter)
         return box
@@ -124,6 +126,7 @@ class LogPage(QWidget):
         if not self.view.go_to(row):
             self._show_everything()
             self.view.go_to(row)
+        self.view.reveal_message(row)
 
     def _name_evidence(self) -> None:
         current = self.view.current_row()

@@ -11,7 +11,7 @@ from mmon.gui.panels.findings import FindingsPanel
 from mmon.model.finding import Finding
 
 _ALL_CLEAR = "Nothing wrong found in this run."
-_LEAST_FINDINGS_HEIGHT = 84
+_ALL_CLEAR_HEIGHT = 84
 _MOST_FINDINGS_SHARE = 0.42
 
 
@@ -64,7 +64,7 @@ class RunView(QSplitter):
     def _fit_findings(self) -> None:
         rows = self.findings.list
         needed = sum(rows.sizeHintForRow(row) for row in range(min(rows.count(), 8))) + 2 * rows.frameWidth() + 2
-        height = max(min(needed, int(self.height() * _MOST_FINDINGS_SHARE)), _LEAST_FINDINGS_HEIGHT)
+        height = min(needed, int(self.height() * _MOST_FINDINGS_SHARE)) if rows.count() else _ALL_CLEAR_HEIGHT
         self.setSizes([height, self.height() - height - self.handleWidth()])
 
     def _show_job(self, job: int) -> None:

@@ -74,6 +74,7 @@ class LogWindow(QMainWindow):
         self.status = PlainLabel()
         self.status.setProperty("role", "muted")
         self.status.setMinimumWidth(1)
+        self.status.setIndent(6)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(180)
         self.progress.setAccessibleName("Progress")

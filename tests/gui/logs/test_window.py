@@ -85,7 +85,7 @@ def test_lines_are_shown_and_copied_as_they_are(opened, qtbot, tmp_path):
 
 def test_the_wheel_zooms_the_timeline_about_the_pointer_and_0_fits_it(opened, qtbot):
     view = opened("clog2/ring4.clog2").run_view.timeline.view
-    qtbot.waitUntil(lambda: view.frame.plot.width() > 800)
+    qtbot.waitUntil(lambda: view.frame.plot.width() > 600)
     whole = view.frame
     point = QPointF(whole.plot.left() + whole.plot.width() / 4, whole.plot.center().y())
     wheel = QWheelEvent(
@@ -103,7 +103,7 @@ def test_the_wheel_zooms_the_timeline_about_the_pointer_and_0_fits_it(opened, qt
 def test_a_double_click_on_an_arrow_goes_to_its_send(opened, qtbot):
     window = opened("clog2/unmatched-send.clog2")
     view = window.run_view.timeline.view
-    qtbot.waitUntil(lambda: view.frame.plot.width() > 800)
+    qtbot.waitUntil(lambda: view.frame.plot.width() > 600)
     point = next(line.pointAt(0.2) for arrow, line in view.frame.arrows if arrow.end is None)
     assert isinstance(item := view.frame.item_at(point), Arrow)
     assert view.described(item) == "rank 0 to rank 1: tag 99, 8 bytes, never received"
@@ -167,3 +167,11 @@ def test_a_network_is_not_taken_for_a_log_that_says_nothing(opened, qtbot, data)
         window.open_paths([str(network)])
     assert "is an InfiniBand file, not a log" in str(failure.args[0])
     assert window.run_view.loaded.run.format == "macmpi"
+
+
+def test_a_message_behind_a_long_prefix_is_scrolled_into_view(opened, tmp_path):
+    line = "job " * 80 + fi("tcp", "warn", "failed to bind listener: Address already in use")
+    (tmp_path / "long.log").write_text(line)
+    view = opened(tmp_path / "long.log").run_view.log.view
+    right_edge = view.horizontalScrollBar().value() + view.viewport().width()
+    assert right_edge >= view.fontMetrics().horizontalAdvance(line.strip())
