@@ -85,6 +85,12 @@ def test_a_trace_that_memory_cannot_hold_is_refused(data, tmp_path):
         run_of(tmp_path / "big")
 
 
+def test_a_gzip_bomb_behind_a_real_head_is_refused(data):
+    head = (data / "logs/libfabric/1.17.0-port-in-use-warn.log").read_bytes()
+    with pytest.raises(ReadError, match="gzip bomb"):
+        run_of_text(gzip.compress(head) + gzip.compress(b"\n" * (1 << 20)) * 70)
+
+
 def test_a_folder_without_logs_is_refused(tmp_path):
     with pytest.raises(ReadError, match="holds no log"):
         inputs_in(tmp_path)

@@ -12,11 +12,17 @@ from mmon.logs.libraries.providers import provider_notes, usable_names, wanted_i
 from mmon.logs.libraries.scan import Scan
 from mmon.logs.libraries.undecided import silent
 
+# A program that loops writes a log which packs like a gzip bomb, so only one that would take long is refused as such.
+_QUICKLY_READ = 64 << 20
+
 
 def read_library_logs(
     inputs: Sequence[Input], progress: Progress, alone: bool = True, table: Table | None = None
 ) -> Run:
     """Unless they are `alone` in the run, files without a line from these libraries are just a program's output."""
+    for input in inputs:
+        if input.size > _QUICKLY_READ:
+            input.check_size()
     scans = [Scan(input, table or known_causes(), progress) for input in inputs]
     notes = provider_notes(scans)
     findings = diagnose(scans) + notes

@@ -7,7 +7,7 @@ from mmon.logs.libraries.scan import Scan, Sighting
 from mmon.logs.wording import filled, listed
 from mmon.model.finding import Evidence, Finding
 
-_DEBUG_BUILD = "FI_LOG_LEVEL=debug adds lines only if libfabric was configured with --enable-debug."
+_DEBUG_BUILD = "libfabric prints debug lines only if it was configured with --enable-debug."
 
 
 def undecided(failure: Sighting, scans: Sequence[Scan], usable: str) -> Finding:
@@ -37,7 +37,8 @@ def silent(scans: Sequence[Scan]) -> Finding:
         f"{subject} {state}, which proves nothing: libfabric prints nothing until FI_LOG_LEVEL is set, "
         "and Mercury only its fatal errors until HG_LOG_LEVEL is.",
         "Run again with FI_LOG_LEVEL=info, and for Mercury HG_LOG_LEVEL=warning, keeping both standard output "
-        f"and standard error (2>&1). {_DEBUG_BUILD} For MacMPI, set its monitor variable to 2.",
+        f"and standard error (2>&1). FI_LOG_LEVEL=debug says more, but {_DEBUG_BUILD} "
+        "For MacMPI, set its monitor variable to 2.",
         evidence=() if empty else (Evidence(first.name, 1, first.head_text.partition("\n")[0].strip()[:200]),),
     )
 
@@ -51,4 +52,4 @@ def _setting(scans: Sequence[Scan]) -> str:
         settings.append("HG_LOG_LEVEL=debug")
     elif "margo" in sources:
         settings.append("HG_LOG_LEVEL=error")
-    return f"Run again with {' and '.join(settings)}." + (f" {_DEBUG_BUILD}" if verbose else "")
+    return f"Run again with {' and '.join(settings)}." + (f" Note that {_DEBUG_BUILD}" if verbose else "")

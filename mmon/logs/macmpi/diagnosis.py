@@ -113,7 +113,7 @@ def _explained(log: RankLog, by_rank: dict[int, RankLog]) -> tuple[Finding, list
     transfer = log.blocked_on
     if transfer and transfer.timeout and transfer.direction == "receive" and transfer.partner and transfer.partner.done:
         return _lost_on_the_way(log, transfer, by_rank), [log, other]
-    if not other.traced or not is_stuck(log):
+    if not (log.traced or other.traced) or (other.called("MPI_Finalize") and not is_stuck(log)):
         return own, [log]
     return _deserted(log, other, own), [log, other]
 

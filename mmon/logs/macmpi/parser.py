@@ -137,7 +137,7 @@ class _Parser:
         direction: Direction = "send" if found[1] or found[3] else "receive"
         peer, size, tag = int(found[4]), int(found[5]), int(found[7])
         posting = bool(found[1] or found[2])
-        if peer < 0 or size < 0 or posting == bool(found[6]):
+        if not 0 <= peer < MOST_RANKS or size < 0 or posting == bool(found[6]):
             if peer >= 0:
                 self.log.unreadable.append(evidence)
             return

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 
 from mmon.logs.macmpi.rank_log import Call, Direction, RankLog, Transfer
 
@@ -146,13 +146,13 @@ def _mirrored(
 
 
 def _pair(logs: list[RankLog]) -> None:
-    sends: dict[tuple[int | None, int | None, bool, int], deque[Transfer]] = defaultdict(deque)
+    sends: dict[tuple[int | None, int | None, bool, int], list[Transfer]] = defaultdict(list)
     for log in logs:
-        for one in log.transfers:
+        for one in reversed(log.transfers):
             if one.direction == "send" and log.rank is not None:
                 sends[log.rank, one.peer, one.startup, one.tag].append(one)
     for log in logs:
         for one in log.transfers:
             if one.direction == "receive" and (queue := sends.get((one.peer, log.rank, one.startup, one.tag))):
-                one.partner = queue.popleft()
+                one.partner = queue.pop()
                 one.partner.partner = one

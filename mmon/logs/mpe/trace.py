@@ -1,6 +1,6 @@
 """Turns the records of one job into states and messages by world rank, and pairs sends with receives."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -73,10 +73,10 @@ class Trace:
 
     def pairs(self) -> list[tuple[Message, Message | None]]:
         """Each send with its receive. MPI keeps the order of messages that have the same ends and tag."""
-        waiting: dict[tuple[int | None, ...], deque[Message]] = defaultdict(deque)
-        for receive in self.receives:
+        waiting: dict[tuple[int | None, ...], list[Message]] = defaultdict(list)
+        for receive in reversed(self.receives):
             waiting[receive[:3]].append(receive)
-        return [(send, queue.popleft() if (queue := waiting.get(send[:3])) else None) for send in self.sends]
+        return [(send, queue.pop() if (queue := waiting.get(send[:3])) else None) for send in self.sends]
 
 
 def read_trace(job: list[tuple[Clog2File, Definitions]], progress: Progress) -> Trace:
@@ -84,6 +84,12 @@ def read_trace(job: list[tuple[Clog2File, Definitions]], progress: Progress) -> 
     for file, definitions in job:
         trace.hosts |= definitions.hosts
         _read_events(trace, file, definitions, progress)
+        if (
+            file.preamble.finalized
+            and trace.whole
+            and (present := len({*definitions.members.values(), *trace.last})) < trace.ranks
+        ):
+            file.flaws.append(clog2.Flaw(0, f"its preamble counts {trace.ranks:,} ranks, but it holds {present:,}"))
     return trace
 
 

@@ -20,6 +20,7 @@ def fi_info(*arguments, **settings):
 @pytest.mark.parametrize(
     ("arguments", "settings", "code", "word"),
     [
+        (("-p", "shm"), {"FI_LOG_LEVEL": "info", "FI_PROVIDER": "tcp"}, "provider-filtered", "shm"),
         ((), {"FI_PROVIDER": "tpc", "FI_LOG_LEVEL": "warn"}, "provider-unknown", "tpc"),
         (("-p", "tpc"), {"FI_LOG_LEVEL": "info"}, "provider-unknown", "tpc"),
         (("-p", "tpc"), {}, "undecided", "FI_LOG_LEVEL=info"),

@@ -141,6 +141,7 @@ def test_errors_are_decoded_even_without_the_traffic(line, code, words):
         ((begun(0) + cut_off(1) + END, begun(1) + END), "peer-gone", (1, 0)),
         ((begun(0) + sent(1, 9) + END, begun(1) + END), "unmatched-send", (0, 1)),
         ((begun(0) + sent(1), begun(1) + received(0) + END), "undecided", (0,)),
+        ((begun(0) + "receive posted: source= 1 size= 8 tag= 1\n", begun(1)), "undecided", (1, 0)),
         (tuple(begun(rank, 3) + starved((rank + 1) % 3) for rank in range(3)), "deadlock", (0, 1, 2)),
         (
             (begun(0, 3) + cut_off(1), begun(1, 3) + cut_off(2), begun(2, 3) + "MPI_Bcast:  Invalid root\n"),

@@ -115,3 +115,9 @@ def test_a_damaged_record_is_reported_and_no_send_is_blamed(traces, damage):
 def test_other_versions_and_broken_preambles_are_refused_by_name(traces, old, new, words):
     with pytest.raises(ReadError, match=words):
         run_of_text((traces / "split4.clog2").read_bytes().replace(old, new, 1))
+
+
+def test_a_false_count_of_ranks_is_reported(data):
+    raw = (data / "logs/clog2/ring4.clog2").read_bytes().replace(b"world_size=\x004", b"world_size=\x009")
+    (finding,) = run_of_text(raw).findings
+    assert (finding.code, "counts 9 ranks, but it holds 4" in finding.text) == ("trace-damaged", True)
