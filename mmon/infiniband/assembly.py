@@ -100,10 +100,11 @@ def _is_slower(rate: Rate | None, than: Rate | None) -> bool:
 
 def no_data(troubles: Troubles, what: str) -> str:
     """Why a text is refused, in the tool's own words if it left any."""
-    if troubles.manager_silent:
-        return f"holds {what}, because the subnet manager did not answer the tool. {CHECK_MANAGER}"
     if said := [*troubles.timeouts.values(), *troubles.warnings]:
-        return f"holds {what}, because the tool failed. Mend that and run it again. It said: {said[-1].text}"
+        why = "the tool failed. Mend that and run it again."
+        if troubles.manager_silent:
+            why = f"the subnet manager did not answer the tool. {CHECK_MANAGER}"
+        return f"holds {what}, because {why} The tool said: {said[-1].text}"
     if troubles.unread:
         return f"holds {what} that can be read, from line {troubles.unread[0].line} on. Save the tool's output again"
     return f"holds {what}, so it is cut short. Save the tool's whole output again"
