@@ -61,9 +61,9 @@ class _Dock(QDockWidget):
         if floating and not self._has_floated:
             self._has_floated = True
             self.resize(on_screen(self.wanted_size, self))
-            if not dragged:
-                # Left where it was, it would seem not to have floated, and would hide the tabs behind it.
-                QTimer.singleShot(0, self, lambda: self._put(self.pos() - _LIFT))
+        if floating and not dragged:
+            # Left where it was, it would seem not to have floated.
+            QTimer.singleShot(0, self, lambda: self._put(self.pos() - _LIFT))
         if not dragged:
             QTimer.singleShot(0, self, self.take_keyboard)
 
@@ -75,7 +75,7 @@ class _Dock(QDockWidget):
 
     def float_at(self, corner: QPoint) -> None:
         self.setFloating(True)
-        self.resize(on_screen(self.wanted_size, self))
+        self.resize(on_screen(self.wanted_size, self).expandedTo(self.minimumSizeHint()))
         self._put(corner)
 
     def take_keyboard(self) -> None:
@@ -137,6 +137,7 @@ class Docks(QObject):
             self.docks[name].hide()
         else:
             if self.cramped and name not in self._placed:
+                self.panel(name)
                 self._placed.add(name)
                 self.docks[name].float_at(self._window.frameGeometry().topRight() + _LIFT / 2 * len(self._placed))
             self.show(name)

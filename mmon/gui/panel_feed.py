@@ -146,6 +146,7 @@ class PanelFeed:
 
         panel = CablesPanel()
         panel.chosen.connect(self._go_to)
+        panel.chosen.connect(lambda: self._workspace.routes.select(self._view.selection))
         panel.ignore_toggled.connect(self._workspace.policy.toggle_ignored)
         shown: list[object] = [None, None]
 

@@ -36,7 +36,7 @@ class RoutePicking:
         workspace.window.commands.handle("routes", self._toggled)
         workspace.window.status.follow(self.worker)
         self._view.node_clicked.connect(self._clicked)
-        self._view.selected.connect(self._selected)
+        self._view.selected.connect(self.select)
 
     def make_panel(self) -> "RoutePanel":
         from mmon.gui.panels.route import RoutePanel
@@ -77,6 +77,8 @@ class RoutePicking:
             mapped = self._session.survey.mapped
             if self._session.live and mapped and mapped.routes is None:
                 self._session.sample(remap=True)
+            if not self._source and not self._destination:
+                self.select(self._view.selection)
             self.show()
         else:
             self.worker.cancel()
@@ -89,8 +91,9 @@ class RoutePicking:
         if self._toggle.isChecked() and drawn and drawn.fabric.by_id[node].kind != "switch":
             self.pick(*((node, None) if shift else (drawn.fabric.own, node)))
 
-    def _selected(self, place: Place) -> None:
-        if self._toggle.isChecked() and place.links and not place.nodes:
+    def select(self, place: Place) -> None:
+        """With Routes on, a link that is selected shows who uses it."""
+        if self._toggle.isChecked() and len(place.links) == 1 and not place.nodes:
             self._link = self._session.survey.in_snapshot(place).links[0]
             self.show()
 

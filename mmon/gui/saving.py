@@ -207,7 +207,8 @@ class Saving:
         )
 
     def _offer_choice(self, path: str, error: MapperSilent) -> None:
-        text = f"{error}\n\nNothing is saved yet. Without the handshake, the map may be caught half-written."
+        cause = f"{str(error)[0].upper()}{str(error)[1:].rstrip('.')}."
+        text = f"{cause}\n\nNothing is saved yet. Without the handshake, the map may be caught half-written."
         box = message_box(self._window, QMessageBox.Icon.Warning, "The mapper does not answer", text)
         for title, handshake in (("&Try Again", True), ("Dump &Without Handshake", False)):
             button = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)

@@ -20,8 +20,15 @@ _WAYS = (
 _RECENT_SHOWN = 4
 
 
+class _Wrapping(PlainLabel):
+    """It asks for one line, and wraps only where the window is too narrow for that."""
+
+    def sizeHint(self) -> QSize:
+        return self.fontMetrics().size(0, self.text()).grownBy(self.contentsMargins()) + QSize(4, 0)
+
+
 def _label(text: str, role: str) -> PlainLabel:
-    label = PlainLabel(text)
+    label = _Wrapping(text, wrap=True)
     label.setProperty("role", role)
     return label
 
@@ -69,6 +76,7 @@ class StartPage(QScrollArea):
         grid = QGridLayout()
         grid.setHorizontalSpacing(16)
         grid.setVerticalSpacing(8)
+        grid.setColumnStretch(1, 1)
         for row, (name, icon, text, about) in enumerate(_WAYS):
             button = self.buttons[name] = QPushButton(f" {text}")
             button.setAutoDefault(True)

@@ -1,6 +1,7 @@
 """The bottom line: what is shown and how fresh it is, and the progress of long work."""
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
 
 from mmon.files.escaping import printable
@@ -13,11 +14,20 @@ _PATIENCE_MS = 400
 _MESSAGE_MS = 8000
 
 
+class _Summary(PlainLabel):
+    """Where it is too long, its beginning goes: the title bar has that, and the end says how fresh the data is."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideLeft, area.width())
+        QPainter(self).drawText(area, self.alignment(), text)
+
+
 class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__()
         self.setSizeGripEnabled(False)
-        self.summary = PlainLabel()
+        self.summary = _Summary()
         self.summary.setProperty("role", "muted")
         self.summary.setContentsMargins(6, 0, 0, 0)
         self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

@@ -87,7 +87,10 @@ class ToolBar(QToolBar):
             self._full_width = self.sizeHint().width()
         style = styles.ToolButtonTextBesideIcon if self.width() >= self._full_width else styles.ToolButtonIconOnly
         for button in self._worded:
-            button.setToolButtonStyle(style)
+            if button.toolButtonStyle() != style:
+                button.setToolButtonStyle(style)
+                # The style sheet's padding depends on it.
+                button.style().polish(button)
         super().resizeEvent(event)
 
     def _add(self, actions: Actions, name: str, style: Qt.ToolButtonStyle) -> None:

@@ -1,6 +1,6 @@
 """A simulated board in the window."""
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlider, QLineEdit, QMenu, QScrollBar
 
 from mmon.gui.actions import PANELS
@@ -176,3 +176,28 @@ def test_in_a_narrow_window_a_panel_floats_and_leaves_the_map_its_room(windows):
     live.window.resize(600, 500)
     windows.do(live, "debug")
     assert (live.feed.docks.docks["debug"].isFloating(), live.map.width()) == (True, 600)
+
+
+def test_a_cable_chosen_in_the_table_shows_who_uses_it(windows):
+    live = windows.open("demo", Launch(panels=("cables",), period=60))
+    windows.do(live, "routes")
+    live.feed.docks.panels["cables"].view.selectRow(0)
+    windows.settle(live)
+    assert live.feed.docks.panels["route"].crossing.heading.text() == "alder - s0/0"
+
+
+def test_going_to_the_findings_leaves_the_map_alone_until_one_is_picked(windows, qtbot):
+    live = windows.open("demo", Launch(panels=(), period=60, lead_in=10), faults=("off=oak@2",))
+    windows.do(live, "findings")
+    rows = live.feed.docks.panels["findings"].list
+    windows.until(rows.hasFocus)
+    assert live.map.selection == Place()
+    qtbot.keyClick(rows, Qt.Key.Key_Down)
+    assert live.map.selection == Place((id_of(live, "oak"),))
+
+
+def test_panels_with_no_room_beside_each_other_become_tabs(windows):
+    live = windows.open("demo", Launch(panels=("counters", "dials", "findings", "cables", "events"), period=60))
+    docks = live.feed.docks
+    windows.until(lambda: not docks.in_front("cables"))
+    assert (docks.in_front("findings"), docks.docks["findings"].width() >= 340) == (True, True)

@@ -16,6 +16,7 @@ from mmon.model.history import History
 from mmon.model.readout import NO_RATE
 
 _EXPLAINED = ("ambiguous", "saturated", "stale")
+_SPARE = 60
 _NO_BYTES = "No traffic was counted here. ibqueryerrors prints it only with --counters or --data."
 
 
@@ -31,7 +32,7 @@ class DialsPanel(QWidget):
         self.dials = [Dial(index) for index in range(len(STROKES))]
         self.plot = RatePlot()
         self._gauges: list[Gauge] = []
-        self._shape = (0, False)
+        self._shape = (0, False, False)
         self._body = QWidget()
         self._grid = QGridLayout(self._body)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -67,8 +68,13 @@ class DialsPanel(QWidget):
             self.plot.show_gauges(gauges)
 
     def _arrange(self) -> None:
-        """Two columns above the plot, or one row beside it where the panel is wide and low."""
-        count, wide = shape = (len(self._gauges), self.width() > 2.2 * self.height())
+        """Two columns above the plot, or one row beside it where the panel is wide and low.
+
+        Where there is no room for both, the plot gives way to the dials.
+        """
+        count, wide = len(self._gauges), self.width() > 2.2 * self.height()
+        plotted = wide or self.height() >= self.dials[0].minimumSizeHint().height() * (count // 2 + 1) + _SPARE
+        shape = (count, wide, plotted)
         if shape == self._shape:
             return
         self._shape = shape
@@ -80,9 +86,10 @@ class DialsPanel(QWidget):
             if index < count:
                 self._grid.addWidget(dial, index // columns, index % columns)
         self._grid.addWidget(self.plot, *((0, columns, 1, 1) if wide else (rows, 0, 1, 2)))
+        self.plot.setVisible(plotted)
         for line in range(len(self.dials) + 1):
             self._grid.setColumnStretch(line, 1 if line < columns else 2 * (wide and line == columns))
-            self._grid.setRowStretch(line, 1 if line < rows else (3 - rows) * (not wide and line == rows))
+            self._grid.setRowStretch(line, 1 if line < rows else (3 - rows) * (plotted and not wide and line == rows))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -25,6 +25,7 @@ from mmon.model.units import counted
 
 MOST_SHOWN = 200
 _PAD, _ICON, _GAP = 8, 18, 3
+_ENTERING = (Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _WRAP = Qt.TextFlag.TextWordWrap.value
 
 
@@ -64,6 +65,8 @@ class _FindingList(QListWidget):
         if event.matches(QKeySequence.StandardKey.Copy) and self.currentRow() >= 0:
             paragraphs = _paragraphs(self.findings[self.currentRow()], True)
             QGuiApplication.clipboard().setText("\n".join(text for text, _ in paragraphs))
+        elif event.key() in _ENTERING and self.currentRow() >= 0 and not self.selectedIndexes():
+            self.setCurrentRow(self.currentRow(), QItemSelectionModel.SelectionFlag.Select)
         else:
             super().keyPressEvent(event)
 
@@ -120,8 +123,10 @@ class FindingsPanel(QWidget):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self.list)
-        self.list.currentRowChanged.connect(self._choose)
-        self.list.itemClicked.connect(lambda: self._choose(self.list.currentRow()))
+        # Not currentRowChanged: Qt makes the first row current when the list merely gets the keyboard.
+        self.list.itemSelectionChanged.connect(self._choose)
+        self.list.itemClicked.connect(self._choose)
+        self.list.itemActivated.connect(self._choose)
 
     @property
     def findings(self) -> Sequence[Finding]:
@@ -160,6 +165,6 @@ class FindingsPanel(QWidget):
         view.blockSignals(False)
         view.scheduleDelayedItemsLayout()
 
-    def _choose(self, row: int) -> None:
-        if row >= 0:
-            self.chosen.emit(self.list.findings[row])
+    def _choose(self) -> None:
+        for index in self.list.selectedIndexes():
+            self.chosen.emit(self.list.findings[index.row()])

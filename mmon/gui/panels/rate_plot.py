@@ -40,27 +40,32 @@ class RatePlot(QWidget):
         self._plot.showGrid(y=True, alpha=0.12)
         self._plot.getPlotItem().setContentsMargins(0, 8, 16, 0)
         self.curves = [pyqtgraph.PlotCurveItem(antialias=True) for _ in STROKES]
-        for curve in self.curves:
-            self._plot.addItem(curve)
+        self.dots = pyqtgraph.ScatterPlotItem(size=6, pen=None, antialias=True)
+        """A dump has one rate, which would make no curve."""
+        for item in (*self.curves, self.dots):
+            self._plot.addItem(item)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self._plot)
 
     def show_gauges(self, gauges: Sequence[Gauge]) -> None:
         """A sample with no rate, as after a Reset, is a gap in its curve."""
-        span, peak = _SHORTEST_SPAN, 0.0
+        span, peak, dots = _SHORTEST_SPAN, 0.0, []
         for index, curve in enumerate(self.curves):
             past = np.array(gauges[index].past if index < len(gauges) else (), float).reshape(-1, 2)
             times = past[:, 0] - (past[-1, 0] if len(past) else 0)
             pen = stroke(index, 1.5)
             pen.setCosmetic(True)
             curve.setData(times, past[:, 1], pen=pen, connect="finite")
+            if len(known := np.flatnonzero(np.isfinite(past[:, 1]))) == 1:
+                dots.append({"pos": (times[known[0]], past[known[0], 1]), "brush": pen.color()})
             span, peak = max(span, -times.min(initial=0)), max(peak, np.nanmax(past[:, 1], initial=0))
+        self.dots.setData(dots)
         top = max(map(full_scale, gauges))
         # A link that carries a trickle would draw a flat line against its full rate.
         while peak and top / 10 > peak:
             top /= 10
-        self._plot.setRange(xRange=(-span * 1.08, 0), yRange=(0, top * 1.1), padding=0)
+        self._plot.setRange(xRange=(-span * 1.08, span * 0.02), yRange=(0, top * 1.1), padding=0)
         step = _time_step(span)
         self._dress("bottom", [(-step * n, _ago(step * n)) for n in range(int(span / step) + 1)])
         self._dress("left", [(top * n / 2, scaled(top * n / 2, f"{gauges[0].unit}/s") if n else "") for n in range(3)])

@@ -118,7 +118,8 @@ class WatchTable(QTreeWidget):
 
     def _choose(self, item: QTreeWidgetItem) -> None:
         """Qt would take the Shift that types `*` or a capital as a wish to extend the selection."""
-        self.setCurrentItem(item, NAME, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        flags = QItemSelectionModel.SelectionFlag
+        self.setCurrentItem(item, NAME, flags.ClearAndSelect | flags.Rows)
 
     def _clicked(self, item: QTreeWidgetItem) -> None:
         if isinstance(item, Row) and not item.expression:
