@@ -24,8 +24,9 @@ _HARDWARE_KEYS: tuple[_Keys, ...] = (
     lambda node: [port.guid for port in node.ports],
     _guids,
     lambda node: [(number, node.name) for number in (node.address, *_guids(node)) if number],
+    lambda node: [(guid, node.id) for guid in _guids(node)],
 )
-"""In order of trust. The last tells apart nodes that were given one address by mistake."""
+"""In order of trust. The last two tell apart nodes that were given one address or GUID by mistake."""
 _NAME_KEYS: tuple[_Keys, ...] = (lambda node: (plain_name(node),), lambda node: (node.host,))
 
 

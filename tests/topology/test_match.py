@@ -76,3 +76,8 @@ def test_hosts_that_share_an_address_by_mistake_are_told_apart_by_name():
     old = edited(edited(clos(4), "h1", address=7), "h2", address=7)
     new = edited(edited(old, "h1", name="h2"), "h2", name="h1")
     assert match(old, new).pairs["h1"] == "h2"
+
+
+def test_uncabled_switches_with_one_guid_and_one_name_are_each_themselves():
+    fabric = Fabric((Node("a", "leaf", "switch", 7), Node("b", "leaf", "switch", 7)), (), "infiniband")
+    assert match(fabric, fabric).pairs == {"a": "a", "b": "b"}
