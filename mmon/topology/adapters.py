@@ -18,6 +18,8 @@ def join_adapters(fabric: Fabric, other: Fabric) -> Joined:
     halves = [node for node in fabric.nodes if node.guid is None and len(node.ports) == 1 and node.kind != "switch"]
     if all(node.ports[0].number == 1 for node in halves):
         return Joined(fabric, {})
+    # A damaged text can cable a node at a port that it does not list, and joined, that port would have two cables.
+    halves = [node for node in halves if fabric.peers[node.id].keys() <= {node.ports[0].number}]
     owners = {port.guid: node.id for node in other.nodes for port in node.ports if port.guid}
     signs: tuple[Callable[[Node], Hashable], ...] = (
         lambda node: owners.get(node.ports[0].guid or 0),

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from mmon.model.fabric import End, Fabric, Link, Node
+from mmon.model.fabric import End, Fabric, Link, Node, Port
+from mmon.topology.compare import compare
 from mmon.topology.generate import clos, fat_tree, mesh
 from mmon.topology.match import match
 from tests.topology.faults import disguised, edited, recabled
@@ -81,3 +82,10 @@ def test_hosts_that_share_an_address_by_mistake_are_told_apart_by_name():
 def test_uncabled_switches_with_one_guid_and_one_name_are_each_themselves():
     fabric = Fabric((Node("a", "leaf", "switch", 7), Node("b", "leaf", "switch", 7)), (), "infiniband")
     assert match(fabric, fabric).pairs == {"a": "a", "b": "b"}
+
+
+def test_two_ports_are_not_joined_where_one_is_cabled_at_the_others_number():
+    halves = [Node(f"half{port}", "ash", "host", host="ash", ports=(Port(port, 10 + port),)) for port in (1, 2)]
+    links = (Link(End("half1", 2), End("leaf", 1)), Link(End("half2", 2), End("leaf", 2)))
+    fabric = Fabric((Node("leaf", "leaf", "switch", 7), *halves), links, "infiniband")
+    assert compare(fabric, fabric).changes == ()
