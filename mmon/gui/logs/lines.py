@@ -96,6 +96,8 @@ class LinesView(QTableView):
         self.setFont(look.fixed_font())
         self.setShowGrid(False)
         self.setWordWrap(False)
+        # The files of a run tend to differ at the end of their names.
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)

@@ -25,6 +25,7 @@ _LEVEL_TITLES = {
 }
 _TYPING_PAUSE_MS = 150
 _MOST_CHOICES = 5000
+_BOX_FRAME = 44
 
 
 class LogPage(QWidget):
@@ -35,7 +36,7 @@ class LogPage(QWidget):
         self.rank, self.provider, self.level = (self._box(name) for name in ("Rank", "Provider", "Level"))
         self.search = QLineEdit(placeholderText="Filter by text", clearButtonEnabled=True)
         self.search.setAccessibleName("Text filter")
-        self.search.setMinimumWidth(120)
+        self.search.setMinimumWidth(100)
         self.count = PlainLabel()
         self.count.setProperty("role", "muted")
         self.next_button = QPushButton()
@@ -54,7 +55,7 @@ class LogPage(QWidget):
 
         bar = QHBoxLayout()
         bar.setContentsMargins(8, 6, 8, 6)
-        bar.setSpacing(8)
+        bar.setSpacing(6)
         for widget in (self.rank, self.provider, self.level, self.search, self.count, self.next_button):
             bar.addWidget(widget, widget is self.search)
         self._pages = QStackedLayout()
@@ -107,7 +108,6 @@ class LogPage(QWidget):
         box = QComboBox()
         box.setAccessibleName(name)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        box.setMinimumWidth(96)
         box.setMaximumWidth(220)
         box.currentIndexChanged.connect(self._apply_filter)
         return box
@@ -116,6 +116,7 @@ class LogPage(QWidget):
         box.blockSignals(True)
         box.clear()
         box.addItem(everything, "")
+        box.setMinimumWidth(box.fontMetrics().horizontalAdvance(everything) + _BOX_FRAME)
         for name, title in list(titles.items())[:_MOST_CHOICES]:
             box.addItem(printable(title), name)
         box.blockSignals(False)

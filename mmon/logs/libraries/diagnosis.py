@@ -226,7 +226,7 @@ def _finding(cause: _Cause, usable: str) -> Finding:
         text, severity = f"{text} The program got past this.", "note"
     evidence = list(dict.fromkeys(line for one in sightings for line in one.evidence))
     if (count := sum(one.count for one in sightings)) > MOST_EVIDENCE and "missing" not in values:
-        text += f" {count:,} lines say so."
+        text += f" At least {count:,} lines say so."
     return Finding(
         main.row.code,
         severity,
