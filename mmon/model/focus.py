@@ -9,6 +9,8 @@ from mmon.model.overlay import Place
 from mmon.model.units import counted
 
 _ENDS_APART = 4
+# They are added up on the GUI thread, with every sample.
+_MOST_ENDS = 1000
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Focus:
     """Titled sets of ports to show counters for: each end of a link, or a whole switch."""
     capacity: float | None = None
     """Bytes per second each way; None if any rate is unknown."""
+    refusal: str = ""
+    """Why there are no `ends`, though the selection has counters."""
 
 
 def focus_on(history: History, place: Place, labels: Mapping[str, str]) -> Focus:
@@ -42,10 +46,11 @@ def focus_on(history: History, place: Place, labels: Mapping[str, str]) -> Focus
         near = place.links[0][:1]
         return Focus(f"{groups[0][0]} to {groups[1][0]}", near, groups, _capacity(fabric, near))
     nodes = place.nodes or ((fabric.own,) if fabric and fabric.own and history.ports.ends_of(fabric.own) else ())
-    if not nodes:
-        return Focus("All ports", counters.ends, apart(counters.ends), _capacity(fabric, counters.ends))
-    ends = tuple(end for node in nodes for end in history.ports.ends_of(node))
-    title = name(nodes[0]) if len(nodes) == 1 else counted(len(nodes), "node")
+    ends = tuple(end for node in nodes for end in history.ports.ends_of(node)) if nodes else counters.ends
+    title = "All ports" if not nodes else name(nodes[0]) if len(nodes) == 1 else counted(len(nodes), "node")
+    if len(ends) > _MOST_ENDS:
+        advice = "Select a host, switch or link on the map." if fabric else "`mmon counters` lists each of them."
+        return Focus(title, refusal=f"{len(ends):,} ports are too many to add up. {advice}")
     return Focus(title, ends, apart(ends), _capacity(fabric, ends))
 
 

@@ -201,3 +201,10 @@ def test_panels_with_no_room_beside_each_other_become_tabs(windows):
     docks = live.feed.docks
     windows.until(lambda: not docks.in_front("cables"))
     assert (docks.in_front("findings"), docks.docks["findings"].width() >= 340) == (True, True)
+
+
+def test_the_counters_of_a_whole_large_fabric_are_not_added_up(windows, tmp_path):
+    lines = (f'Errors for {n:#x} "n{n}"\n   GUID {n:#x} port 1: [LinkDownedCounter == 1]\n' for n in range(1, 1202))
+    (path := tmp_path / "errors").write_text("".join(lines))
+    panel = windows.open(path).feed.docks.panels["counters"]
+    assert panel.placeholder.label.text().startswith("1,201 ports are too many to add up.")

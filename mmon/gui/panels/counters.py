@@ -134,7 +134,7 @@ class CountersPanel(QWidget):
             self._shown = ((), [(title, rows) for title, rows in groups if rows])
         self.heading.setText(focus.title)
         self.heading.setVisible(bool(focus.title))
-        self.placeholder.show_text(no_counters(history))
+        self.placeholder.show_text(focus.refusal or no_counters(history))
         self._draw()
 
     def _draw(self) -> None:

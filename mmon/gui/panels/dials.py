@@ -58,7 +58,7 @@ class DialsPanel(QWidget):
         for label, text in ((self.heading, focus.title), (self.caveat, caveat)):
             label.setText(text)
             label.setVisible(bool(text))
-        self.placeholder.show_text(no_counters(history))
+        self.placeholder.show_text(focus.refusal or no_counters(history))
         self.placeholder.setVisible(not gauges)
         self._body.setVisible(bool(gauges))
         self._arrange()
