@@ -20,7 +20,7 @@ Name = str | os.PathLike[str]
 def read_map(source: Name, options: Options | None = None) -> Fabric:
     """The map of a file, or of `demo`, `ib` or `hca`. A map that is known to be incomplete is an error."""
     with opened(os.fspath(source), options or Options()) as reader:
-        snapshot = reader.sample(Request())
+        snapshot = reader.sample(Request(counters=False))
         fabric = fabric_of(snapshot, reader)
         for problem in snapshot.problems:
             if problem.code == "scan-incomplete":

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from mmon.cli.loading import one_sample, remark_problems, run_of, two_samples
+from mmon.cli.loading import map_sample, remark_problems, run_of, two_samples
 from mmon.cli.options import SOURCE_HELP, add_json, add_source_options, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
@@ -69,7 +69,7 @@ def _check_source(target: Target, options: Options, arguments: argparse.Namespac
     baseline = None
     if arguments.baseline:
         with opened(arguments.baseline, Options()) as old:
-            snapshot = one_sample(old)
+            snapshot = map_sample(old)
             baseline = fabric_of(snapshot, old)
         remark_problems(snapshot)
     with opened(target, options) as source:

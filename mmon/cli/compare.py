@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from mmon.cli.loading import one_sample
+from mmon.cli.loading import map_sample
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
@@ -39,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _read(word: str, options: Options) -> _Side:
     with opened(word, options) as source:
-        snapshot = one_sample(source)
+        snapshot = map_sample(source)
         fabric = fabric_of(snapshot, source)
     gaps = [problem.text for problem in snapshot.problems if problem.severity != "note"]
     if "fabric" in snapshot.stale:

@@ -5,6 +5,7 @@ import argparse
 from mmon.cli.loading import one_sample, remark_problems, run_of
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import say, say_json, say_table
+from mmon.model.census import described
 from mmon.model.fabric import Fabric
 from mmon.model.routes import ORIGIN_WORDS
 from mmon.model.snapshot import Snapshot
@@ -21,15 +22,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _fabric_facts(fabric: Fabric) -> Facts:
-    facts: Facts = {"network": fabric.network, "switches": len(fabric.switches)}
+    nodes = described(fabric)
+    hosts = [node for node in nodes if node.kind == "host"]
+    facts: Facts = {"network": fabric.network, "switches": sum(node.kind == "switch" for node in nodes)}
     if fabric.network == "infiniband":
-        facts["hosts"] = len({node.host or node.id for node in fabric.hosts})
-        facts["host_adapters"] = len(fabric.hosts)
+        facts["hosts"] = len({node.host or node.id for node in hosts})
+        facts["host_adapters"] = len(hosts)
     else:
-        facts["hosts"] = len(fabric.hosts)
+        facts["hosts"] = len(hosts)
     for kind, key in (("router", "routers"), ("aggregator", "aggregation_nodes")):
-        if count := sum(node.kind == kind for node in fabric.nodes):
+        if count := sum(node.kind == kind for node in nodes):
             facts[key] = count
+    if undescribed := len(fabric.nodes) - len(nodes):
+        facts["undescribed_nodes"] = undescribed
     facts["links"] = len(fabric.links)
     if fabric.own:
         facts["seen_from"] = fabric.by_id[fabric.own].title

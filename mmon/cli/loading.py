@@ -39,9 +39,15 @@ def terminal_progress() -> Iterator[Progress]:
         print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
 
-def one_sample(source: Source, routes: bool = False) -> Snapshot:
+def one_sample(source: Source) -> Snapshot:
     with terminal_progress() as progress:
-        return source.sample(Request(routes=routes, progress=progress))
+        return source.sample(Request(progress=progress))
+
+
+def map_sample(source: Source, routes: bool = False) -> Snapshot:
+    """It spares a live subnet the two scans for its counters."""
+    with terminal_progress() as progress:
+        return source.sample(Request(routes=routes, progress=progress, counters=False))
 
 
 def two_samples(source: Source, options: Options) -> History:

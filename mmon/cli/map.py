@@ -4,10 +4,11 @@ import argparse
 from collections.abc import Mapping
 from typing import Any
 
-from mmon.cli.loading import one_sample, remark_problems
+from mmon.cli.loading import map_sample, remark_problems
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.drawing.theme import LIGHT, Theme
+from mmon.model.census import UNDESCRIBED, described
 from mmon.model.fabric import Arrangement, End, Fabric, Node
 from mmon.model.overlay import Overlay
 from mmon.model.units import counted
@@ -29,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
         # A wrong extension is refused before a scan that may take minutes.
         format_for(path)
     with opened(arguments.source, source_options(arguments)) as source:
-        snapshot = one_sample(source)
+        snapshot = map_sample(source)
         fabric = fabric_of(snapshot, source)
     remark_problems(snapshot)
     arrangement = snapshot.arrangement or Arrangement()
@@ -70,7 +71,8 @@ def _as_json(fabric: Fabric, labels: Mapping[str, str]) -> dict[str, Any]:
 
     return {
         "network": fabric.network,
-        "nodes": [node_record(node) for node in fabric.nodes],
+        "nodes": [node_record(node) for node in described(fabric)],
+        "undescribed": [node_record(node) for node in fabric.nodes if UNDESCRIBED in node.details],
         "links": [
             {"a": a._asdict(), "b": b._asdict()} | ({"rate": rate.text} if rate else {}) for a, b, rate in fabric.links
         ],
@@ -79,12 +81,13 @@ def _as_json(fabric: Fabric, labels: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _census(fabric: Fabric) -> str:
-    adapters = len(fabric.hosts)
-    machines = len({host.host or host.id for host in fabric.hosts})
+    nodes = described(fabric)
+    adapters = sum(node.kind == "host" for node in nodes)
+    machines = len({node.host or node.id for node in nodes if node.kind == "host"})
     parts = [counted(machines, "host") + (f" with {counted(adapters, 'adapter')}" if adapters > machines else "")]
-    parts.append(counted(len(fabric.switches), "switch", "switches"))
+    parts.append(counted(sum(node.kind == "switch" for node in nodes), "switch", "switches"))
     for kind, name in ("router", "router"), ("aggregator", "aggregation node"):
-        if count := sum(node.kind == kind for node in fabric.nodes):
+        if count := sum(node.kind == kind for node in nodes):
             parts.append(counted(count, name))
     return ", ".join([*parts, counted(len(fabric.links), "link")])
 

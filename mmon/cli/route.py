@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Mapping
 from typing import Any
 
-from mmon.cli.loading import one_sample, remark_problems
+from mmon.cli.loading import map_sample, remark_problems
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.model.fabric import End, Fabric
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with opened(arguments.source, source_options(arguments)) as source:
-        snapshot = one_sample(source, routes=True)
+        snapshot = map_sample(source, routes=True)
         fabric = fabric_of(snapshot, source)
     remark_problems(snapshot)
     labels = snapshot.arrangement.labels if snapshot.arrangement else {}

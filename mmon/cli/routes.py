@@ -2,7 +2,7 @@
 
 import argparse
 
-from mmon.cli.loading import one_sample, remark_problems, terminal_progress
+from mmon.cli.loading import map_sample, remark_problems, terminal_progress
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say_json, say_table
 from mmon.files.writing import replacing
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with opened(arguments.source, source_options(arguments)) as source:
-        snapshot = one_sample(source)
+        snapshot = map_sample(source)
         fabric = fabric_of(snapshot, source)
     remark_problems(snapshot)
     names = route_file_names(fabric)

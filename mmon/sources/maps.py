@@ -7,8 +7,11 @@ from dataclasses import replace
 
 from mmon.files.errors import MmonError
 from mmon.files.reading import Input, open_input
+from mmon.model.census import described
 from mmon.model.fabric import Fabric
+from mmon.model.finding import Finding
 from mmon.model.snapshot import Snapshot
+from mmon.model.units import counted
 from mmon.myrinet.map_file import is_gm_map, read_gm_map
 from mmon.myrinet.route_file import is_gm_routes, read_gm_routes, routes_on
 from mmon.sources.source import Description, FrozenSource, Options, Source
@@ -36,7 +39,11 @@ def open_gm_map(input: Input, options: Options) -> Source:
 
 def open_mmonmap(input: Input, options: Options) -> Source:
     fabric, arrangement = read_mmonmap(input)
-    snapshot = Snapshot(_saved_at(input), fabric, arrangement=arrangement)
+    problems: tuple[Finding, ...] = ()
+    if unseen := len(fabric.nodes) - len(described(fabric)):
+        text = f"{input.name}: saved from a partial scan: {counted(unseen, 'node')} linked to but never described"
+        problems = (Finding("scan-incomplete", "warning", text, "Scan again, and save the map again."),)
+    snapshot = Snapshot(_saved_at(input), fabric, arrangement=arrangement, problems=problems)
     return FrozenSource(Description("map", "mmonmap", os.path.basename(input.name)), with_files((snapshot,), options))
 
 

@@ -73,7 +73,7 @@ FORMATS = (
 WORDS = {
     "demo": Word("the demo", _late("images", "open_demo"), _BOARD),
     "ib": Word("the live subnet", _late("subnet", "open_subnet"), frozenset({"via", "node_name_map"})),
-    "hca": Word("this machine's adapters", _late("adapters", "open_adapters"), frozenset({"sysfs"})),
+    "hca": Word("this machine's adapters", _late("adapters", "open_adapters"), frozenset({"sysfs", "node_name_map"})),
 }
 
 

@@ -38,11 +38,12 @@ class Description:
 
 @dataclass(frozen=True)
 class Request:
-    """What a sample must bring up to date, beyond the counters. A source may always do more."""
+    """What a sample must bring up to date. A source may always do more."""
 
     fabric: bool = True
     routes: bool = False
     progress: Progress = field(default_factory=Progress)
+    counters: bool = True
 
 
 class Source(Protocol):

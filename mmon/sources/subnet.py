@@ -59,7 +59,8 @@ class Subnet:
     def sample(self, request: Request) -> Snapshot:
         progress, moment = request.progress, time.time()
         steps: list[Part] = ["fabric"] if request.fabric or self._fabric is None else []
-        steps += ["ports", "routes"] if request.routes else ["ports"]
+        steps += ["ports"] if request.counters else []
+        steps += ["routes"] if request.routes else []
         if not request.routes:
             self._routes_expire = 0.0
             if self._problems.pop("routes", []) and "routes" not in self._stale:

@@ -65,3 +65,11 @@ def test_a_png_follows_x_resources(mmon, qapp, tmp_path, monkeypatch):
     monkeypatch.setenv("XENVIRONMENT", str(tmp_path / "resources"))
     mmon("map", "demo", "-o", tmp_path / "a.png")
     assert QImage(str(tmp_path / "a.png")).pixelColor(1, 1).name() == "#f5deb3"
+
+
+def test_the_map_of_a_live_subnet_needs_no_counters(mmon, data, tmp_path):
+    scan = data / "infiniband/simulated/before/ibnetdiscover.txt"
+    (via := tmp_path / "via").write_text(f'#!/bin/sh\necho "$1" >> {tmp_path}/run\ncat {scan}\n')
+    via.chmod(0o755)
+    assert len(mmon("map", "ib", "--via", via, "--json").json["links"]) == 40
+    assert [line.rpartition("/")[2] for line in (tmp_path / "run").read_text().split()] == ["ibnetdiscover"]
