@@ -223,8 +223,10 @@ class Docks(QObject):
             dock.show()
         for dock in apart:
             dock.raise_()
-        if area == _BOTTOM and len(apart) > 1:
-            self._window.resizeDocks(apart, [self._window.width()] * len(apart), Qt.Orientation.Horizontal)
+        if len(apart) > 1:
+            # Qt shares out the room in proportion where there is too little.
+            along = Qt.Orientation.Horizontal if area == _BOTTOM else Qt.Orientation.Vertical
+            self._window.resizeDocks(apart, [self._window.width()] * len(apart), along)
 
     def restore(self, key: str, defaults: Sequence[str]) -> None:
         """The docks as they were last left for sources like this one, or else `defaults`, the first in front."""

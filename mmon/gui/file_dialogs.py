@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog, QHeaderView, QTreeView, QWidget
 
 from mmon.gui.placement import on_screen
 from mmon.storage.settings import Settings
@@ -18,6 +18,11 @@ def _dialog(parent: QWidget, settings: Settings, title: str, native: bool = True
     dialog.setOption(QFileDialog.Option.DontUseNativeDialog, not native)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.resize(on_screen(QSize(780, 500), dialog))
+    # Qt's own dialog, unlike the desktop's, has a list, whose columns would cut every date short.
+    if files := dialog.findChild(QTreeView):
+        files.header().setStretchLastSection(False)
+        files.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        files.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
     folder = settings.get("folder", "")
     dialog.setDirectory(folder if os.path.isdir(folder) else os.curdir)
     dialog.filesSelected.connect(lambda paths: settings.set("folder", os.path.dirname(paths[0])))

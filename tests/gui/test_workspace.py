@@ -208,3 +208,15 @@ def test_the_counters_of_a_whole_large_fabric_are_not_added_up(windows, tmp_path
     (path := tmp_path / "errors").write_text("".join(lines))
     panel = windows.open(path).feed.docks.panels["counters"]
     assert panel.placeholder.label.text().startswith("1,201 ports are too many to add up.")
+
+
+def test_the_keyboard_floats_a_panel_and_finds_its_way_back_to_the_map(windows):
+    live = windows.open("demo")
+    windows.do(live, "debug")
+    dock = live.feed.docks.docks["debug"]
+    windows.until(dock.widget().hasFocus)
+    windows.do(live, "float")
+    windows.until(dock.isActiveWindow)
+    assert (dock.isFloating(), dock.size()) == (True, dock.wanted_size)
+    windows.do(live, "to-map")
+    windows.until(live.map.hasFocus)

@@ -213,8 +213,8 @@ class WatchTable(QTreeWidget):
         if self._fitted == (width, self._pointing):
             return
         self._fitted = (width, self._pointing)
-        name = round(0.42 * width)
-        value = max(round(0.3 * width), 12 * self.fontMetrics().horizontalAdvance("0") + 8)
+        name = round(0.37 * width)
+        value = max(round(0.37 * width), 12 * self.fontMetrics().horizontalAdvance("0") + 8)
         self.setColumnHidden(POINTEE, not self._pointing)
         self.setColumnWidth(NAME, name)
         self.setColumnWidth(VALUE, value if self._pointing else width - name)
