@@ -1,6 +1,5 @@
 """What can be worked out once for a fabric's cables, and kept while the fabric is the same object."""
 
-import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -10,11 +9,11 @@ from numpy.typing import NDArray
 
 from mmon.checks.degraded import Slowness, slow_links
 from mmon.model.fabric import End, Fabric, Link, LinkKey
+from mmon.model.name_lists import natural
 from mmon.model.naming import nodes_called, split_port
 from mmon.model.port_frame import Layout
 
 T = TypeVar("T")
-_DIGITS = re.compile(r"[0-9]+")
 
 
 class _Last(Generic[T]):
@@ -82,9 +81,7 @@ class Cabling:
     @cached_property
     def name_ranks(self) -> NDArray[np.int64]:
         """For each link's two ends, a number that sorts as a person would: h2 before h10, port 9 before port 10."""
-        nodes = sorted(
-            self.fabric.nodes, key=lambda node: _DIGITS.sub(lambda run: run[0].zfill(12), node.title.lower())
-        )
+        nodes = sorted(self.fabric.nodes, key=lambda node: natural(node.title))
         rank = {node.id: place << 16 for place, node in enumerate(nodes)}
         return np.array([rank[end.node] + end.port for link in self.links for end in link[:2]], np.int64).reshape(-1, 2)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from mmon.model.finding import Finding
 from mmon.model.labelling import end_label, node_label
+from mmon.model.name_lists import abridged, natural
 from mmon.model.overlay import Overlay, Place
 from mmon.model.units import counted
 
@@ -35,5 +36,4 @@ def check_losses(tracked: Overlay, labels: Mapping[str, str]) -> list[Finding]:
 
 
 def _text(nouns: tuple[str, str], names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else ""
-    return f"{counted(len(names), *nouns)} lost since watching began: {', '.join(sorted(names)[:_NAMED])}{more}."
+    return f"{counted(len(names), *nouns)} lost since watching began: {abridged(sorted(names, key=natural), _NAMED)}."

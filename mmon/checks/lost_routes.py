@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from mmon.checks.route_survey import Example, RouteSurvey
 from mmon.model.fabric import End
 from mmon.model.finding import Finding
+from mmon.model.name_lists import abridged
 from mmon.model.overlay import Place
 from mmon.model.routes import DeltaRoutes, follow_deltas
 from mmon.model.units import counted
@@ -41,8 +42,7 @@ class _Cause(NamedTuple):
 
 
 def _listed(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    return abridged(names, _MOST_NAMED)
 
 
 class Losses:

@@ -39,7 +39,7 @@ def all_clear(history: History) -> str:
     text = f"Nothing wrong found in the {', '.join(most)}{' and ' if most else ''}{last}."
     if snapshot.fabric and snapshot.fabric.switches and not snapshot.routes:
         text += " The routes were not checked."
-    if snapshot.counters is None and snapshot.ports is None:
+    if snapshot.counters is None and not _has_ports(snapshot):
         return f"{text} There are no counters here, so errors on the cables cannot be seen."
     if snapshot.ports and not set(snapshot.ports.names) & set(ERROR_COUNTERS):
         return f"{text} These counters are of traffic only, so errors on the cables cannot be seen."
@@ -48,6 +48,10 @@ def all_clear(history: History) -> str:
     return text
 
 
+def _has_ports(snapshot: Snapshot) -> bool:
+    return snapshot.ports is not None and bool(snapshot.ports.known.any())
+
+
 def looked_at(snapshot: Snapshot) -> list[str]:
-    parts = {"counters": snapshot.counters or snapshot.ports, "map": snapshot.fabric, "routes": snapshot.routes}
+    parts = {"counters": snapshot.counters or _has_ports(snapshot), "map": snapshot.fabric, "routes": snapshot.routes}
     return [name for name, part in parts.items() if part]

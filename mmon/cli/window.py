@@ -9,6 +9,7 @@ from mmon import __version__
 from mmon.cli.options import SOURCE_HELP, add_source_options, seconds, source_options
 from mmon.files.errors import MmonError
 from mmon.files.progress import Progress
+from mmon.files.reading import Named
 from mmon.gui.launch import PANEL_NAMES, Launch
 from mmon.sources.periods import LONGEST_PERIOD, SHORTEST_PERIOD
 from mmon.xresources.options import XOptions
@@ -80,10 +81,10 @@ def run(arguments: argparse.Namespace) -> int:
     return run_application(sources, logs, words if late else [], launch, x_options)
 
 
-def _open(words: list[str], arguments: argparse.Namespace) -> "tuple[list[Opened], list[str]]":
+def _open(words: list[str], arguments: argparse.Namespace) -> "tuple[list[Opened], list[Named]]":
     """Before Qt starts, so that a bad file is refused on the terminal, with or without a display."""
     sources: list[Opened] = []
-    logs: list[str] = []
+    logs: list[Named] = []
     if words:
         from mmon.sources.opening import open_all
 

@@ -167,6 +167,14 @@ class Input:
                         yield number, stripped
 
 
+Named = str | Input
+"""A path; or an Input where a path would not do, since a pipe cannot be opened twice."""
+
+
+def name_of(named: Named) -> str:
+    return named if isinstance(named, str) else named.name
+
+
 def open_input(path: str | os.PathLike[str]) -> Input:
     """Open a file by name; `-` is standard input."""
     name = os.fspath(path)

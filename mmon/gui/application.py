@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
+from mmon.files.reading import Named
 from mmon.gui import look
 from mmon.gui.desk import Desk
 from mmon.gui.launch import Launch
@@ -114,7 +115,7 @@ def _showing_faults(application: QApplication, fatal: bool) -> Iterator[None]:
 
 
 def run_application(
-    sources: "Sequence[Opened]", logs: Sequence[str], unopened: Sequence[str], launch: Launch, x_options: XOptions
+    sources: "Sequence[Opened]", logs: Sequence[Named], unopened: Sequence[str], launch: Launch, x_options: XOptions
 ) -> int:
     application = _start_qt(bool(launch.screenshot))
     sys.setswitchinterval(_SWITCH_SECONDS)

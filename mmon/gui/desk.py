@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Qt
 from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
 from mmon.files.progress import Cancelled, Progress
+from mmon.files.reading import Named
 from mmon.gui.main_window import MainWindow
 from mmon.gui.plain import show_error
 from mmon.storage.settings import Settings
@@ -84,10 +85,10 @@ class Desk(QObject):
         from mmon.sources.opening import open_all
         from mmon.sources.source import Options
 
-        def work(progress: Progress) -> "tuple[list[Opened], list[str]]":
+        def work(progress: Progress) -> "tuple[list[Opened], list[Named]]":
             return open_all(words, options or Options(), progress)
 
-        def done(result: "tuple[list[Opened], list[str]]") -> None:
+        def done(result: "tuple[list[Opened], list[Named]]") -> None:
             sources, logs = result
             for opened in sources:
                 window = self.new_window() if origin.workspace else origin
@@ -106,14 +107,15 @@ class Desk(QObject):
 
         origin.opener.submit(work, done, failed)
 
-    def open_logs(self, paths: Sequence[str]) -> "LogWindow":
+    def open_logs(self, paths: Sequence[Named]) -> "LogWindow":
         from mmon.gui.logs.window import LogWindow
 
-        window = LogWindow(paths)
+        window = LogWindow(paths, self.settings)
         window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         window.destroyed.connect(lambda: self.log_windows.remove(window))
         self.log_windows.append(window)
         for path in paths:
-            self.remember(path)
+            if isinstance(path, str):
+                self.remember(path)
         window.show()
         return window

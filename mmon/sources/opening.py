@@ -8,7 +8,7 @@ from importlib import import_module
 
 from mmon.files.errors import MmonError, ReadError
 from mmon.files.progress import Progress
-from mmon.files.reading import Input, open_input
+from mmon.files.reading import Input, Named, open_input
 from mmon.infiniband.formats import is_infiniband
 from mmon.lanai.image import is_image
 from mmon.logs.formats import is_log
@@ -146,18 +146,18 @@ class Opened:
     source: Source
 
 
-def open_all(words: Sequence[str], options: Options, progress: Progress) -> tuple[list[Opened], list[str]]:
+def open_all(words: Sequence[str], options: Options, progress: Progress) -> tuple[list[Opened], list[Named]]:
     """The sources among `words`, opened, and the logs among them. After an error none is left open."""
     targets = [identify(word) for word in words]
     some_log = any(target.is_log for target in targets)
-    logs = [target.word for target in targets if some_log and target.may_be_log]
+    logs = [target for target in targets if some_log and target.may_be_log]
     opened: list[Opened] = []
     with ExitStack() as undo:
         for target in targets:
-            if target.word not in logs:
+            if target not in logs:
                 progress.report(f"Opening {os.path.basename(target.word)}")
                 opened.append(Opened(target.word, options, open_target(target, options)))
                 undo.callback(opened[-1].source.close)
         progress.check()
         undo.pop_all()
-    return opened, logs
+    return opened, [log.word if log.input is None or os.path.isfile(log.word) else log.input for log in logs]

@@ -1,12 +1,12 @@
 """Puts each cause into one line that says which cable to walk to."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from functools import cached_property
 
 from mmon.model.fabric import End, Link, LinkKey, Node
+from mmon.model.name_lists import abridged, natural
 from mmon.model.overlay import Change, ChangeKind, Place
 from mmon.model.units import counted
 from mmon.topology.causes import Cause
@@ -16,17 +16,10 @@ from mmon.topology.rates import rate_gain
 
 _HOSTS_LISTED = 40
 _PORTS_LISTED = 4
-_NUMBER = re.compile(r"[0-9]+")
-
-
-def _in_order(text: str) -> str:
-    """A key that puts h2 before h10."""
-    return _NUMBER.sub(lambda digits: digits[0].zfill(8), text)
 
 
 def _listed(words: Iterable[str], most: int) -> str:
-    ordered = sorted(words, key=_in_order)
-    return ", ".join(ordered[:most]) + (f" and {len(ordered) - most:,} more" if len(ordered) > most else "")
+    return abridged(sorted(words, key=natural), most)
 
 
 def _serial(node: Node) -> str:
@@ -72,7 +65,7 @@ class Wording:
             )
             for cause in causes
         ]
-        return tuple(sorted(changes, key=lambda change: (rank[change.kind], _in_order(change.text))))
+        return tuple(sorted(changes, key=lambda change: (rank[change.kind], natural(change.text))))
 
     def _switch(self, cause: Cause) -> str:
         chief, links = cause.nodes[0], cause.lost or cause.gained
@@ -127,7 +120,7 @@ class Wording:
         """A swap can be undone at either end of the two cables. The end named is the hosts', else one switch's."""
         cables = [(link.a, link.b) for link in cause.gained]
         views = [
-            sorted(view, key=lambda cable: _in_order(self._end(cable[0])))
+            sorted(view, key=lambda cable: natural(self._end(cable[0])))
             for view in (cables, [(b, a) for a, b in cables])
         ]
         if len(cause.nodes) == 2:
@@ -136,7 +129,7 @@ class Wording:
             text = f"the cables of {one} and {other} are swapped: {one} is now on {self._end(here)}, {other} on"
         else:
             (first, here), (second, there) = min(
-                views, key=lambda view: (view[0][0].node != view[1][0].node, _in_order(self._end(view[0][0])))
+                views, key=lambda view: (view[0][0].node != view[1][0].node, natural(self._end(view[0][0])))
             )
             one, other = self._end(first), self._end(second)
             text = f"the cables in {one} and {other} are swapped: {one} now leads to {self._end(here)}, {other} to"
@@ -188,7 +181,7 @@ class Wording:
         if not pairing.anonymous or cause.nodes or any(self._node(end.node).kind != "switch" for end in ends):
             return ""
         notes = []
-        for switch in sorted({end.node for end in ends if not self._labels.get(end.node)}, key=_in_order):
+        for switch in sorted({end.node for end in ends if not self._labels.get(end.node)}, key=natural):
             hosts = (far for _, far in sorted(old.peers[switch].items()) if old.by_id[far.node].kind == "host")
             if host := next((far for far in hosts if pairing.holds(old.link_at[far])), None):
                 notes.append(f"{self._title(host.node)} is on {self._title(switch)}")
@@ -260,7 +253,7 @@ class Wording:
     def _ordered(self, link: Link) -> list[End]:
         """The same order whichever tool listed the cable: a host first, then by name."""
         nodes = {end: self._node(end.node) for end in (link.a, link.b)}
-        return sorted(nodes, key=lambda end: (nodes[end].kind == "switch", _in_order(nodes[end].title), end.port))
+        return sorted(nodes, key=lambda end: (nodes[end].kind == "switch", natural(nodes[end].title), end.port))
 
     def _cable(self, link: Link) -> str:
         return " - ".join(map(self._end, self._ordered(link)))

@@ -70,3 +70,7 @@ def test_the_all_clear_says_whether_routes_were_checked(mmon, data):
 def test_two_counter_files_need_no_interval_to_be_checked(mmon, data):
     folder = data / "infiniband/odd/words"
     assert codes(mmon("check", folder / "t0.perfquery", "--with", folder / "t10.perfquery", "--json")) == []
+
+
+def test_ports_whose_counters_cannot_be_read_are_not_said_to_have_any(mmon, data):
+    assert "no counters here" in mmon("check", "hca", "--sysfs", data / "infiniband/odd/sysfs-fraction").out

@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 from PySide6.QtGui import QImage
 
+from mmon.files.progress import Progress
+from mmon.sources.opening import open_all
+from mmon.sources.source import Options
 from tests.xserver import MMON, XServer
 
 
@@ -73,3 +76,11 @@ def test_ending_the_window_while_a_tool_hangs_leaves_no_process(tmp_path, ending
         assert "Traceback" not in program.stderr.read()
     with pytest.raises(ProcessLookupError):
         os.kill(hung, 0)
+
+
+def test_a_log_from_a_pipe_is_read_once_and_shown(windows, data, monkeypatch):
+    with open(data / "logs/mercury/2.0.1-port-in-use.log") as log:
+        monkeypatch.setattr("sys.stdin", log)
+        _, logs = open_all(["-"], Options(), Progress())
+    view = windows.desk.open_logs(logs).run_view
+    assert windows.until(lambda: view.loaded).run.findings[0].code == "address-in-use"

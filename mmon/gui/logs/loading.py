@@ -1,16 +1,16 @@
 """All the slow work before a run can be shown. It touches no widget."""
 
 import os
-import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from mmon.files.progress import Progress
-from mmon.files.reading import Input, open_input
+from mmon.files.reading import Input, Named, open_input
 from mmon.logs.listing import Listing
 from mmon.logs.run import Run, inputs_in, read_run
 from mmon.logs.timeline_index import TimelineIndex
+from mmon.model.name_lists import natural
 from mmon.sources.opening import FORMATS
 
 _TURN_SECONDS = 0.02
@@ -18,7 +18,7 @@ _TURN_SECONDS = 0.02
 
 @dataclass(frozen=True)
 class Loaded:
-    paths: tuple[str, ...]
+    paths: tuple[Named, ...]
     run: Run
     listing: Listing
     timelines: tuple[TimelineIndex, ...]
@@ -39,7 +39,9 @@ def _taking_turns(progress: Progress) -> Progress:
     return Progress(pass_on)
 
 
-def _inputs_at(path: str) -> list[Input]:
+def _inputs_at(path: Named) -> list[Input]:
+    if isinstance(path, Input):
+        return [path]
     if os.path.isdir(path):
         return inputs_in(path)
     input = open_input(path)
@@ -48,7 +50,7 @@ def _inputs_at(path: str) -> list[Input]:
     return [input]
 
 
-def load(paths: Sequence[str], job: Progress) -> Loaded:
+def load(paths: Sequence[Named], job: Progress) -> Loaded:
     progress = _taking_turns(job)
     inputs = [input for path in paths for input in _inputs_at(path)]
     run = read_run(inputs, progress)
@@ -63,4 +65,4 @@ def load(paths: Sequence[str], job: Progress) -> Loaded:
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
     """Without repeats or the empty name, and with rank 2 before rank 10."""
-    return sorted(set(names) - {""}, key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(12), name))
+    return sorted(set(names) - {""}, key=natural)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QProgressBar, QPu
 from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
 from mmon.files.progress import Cancelled
+from mmon.files.reading import Input, Named, name_of
 from mmon.gui import look
 from mmon.gui.logs.loading import Loaded, load
 from mmon.gui.logs.run_view import RunView
@@ -36,7 +37,7 @@ class LogWindow(QMainWindow):
     loaded = Signal()
     failed = Signal(object)
 
-    def __init__(self, paths: Sequence[str] = (), settings: Settings | None = None) -> None:
+    def __init__(self, paths: Sequence[Named] = (), settings: Settings | None = None) -> None:
         super().__init__()
         self.setObjectName("logWindow")
         self.setWindowTitle("Log — mmon")
@@ -52,17 +53,17 @@ class LogWindow(QMainWindow):
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self.run_view)
         self.setCentralWidget(self._pages)
-        self._asked: tuple[str, ...] = ()
+        self._asked: tuple[Named, ...] = ()
         self._needing_a_run: list[QAction] = []
         self._build_status_bar()
         self._build_menus()
         self._show_rest()
         self.open_paths(paths)
 
-    def open_paths(self, paths: Sequence[str]) -> None:
+    def open_paths(self, paths: Sequence[Named]) -> None:
         if not paths:
             return
-        self._asked = asked = tuple(map(os.fspath, paths))
+        self._asked = asked = tuple(path if isinstance(path, Input) else os.fspath(path) for path in paths)
         self.worker.cancel()
         self.placeholder.show_text(f"Reading {_title(asked)}…", "log")
         # Each cell of the table would wait its turn behind the worker, and one repaint would take seconds.
@@ -113,7 +114,7 @@ class LogWindow(QMainWindow):
             menu.setToolTipsVisible(True)
 
     def _ask(self, mode: QFileDialog.FileMode) -> None:
-        folder = os.path.dirname(os.path.abspath(self._asked[0])) if self._asked else os.curdir
+        folder = os.path.dirname(os.path.abspath(name_of(self._asked[0]))) if self._asked else os.curdir
         dialog = QFileDialog(self, "Open Log", folder)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setFileMode(mode)
@@ -162,7 +163,7 @@ class LogWindow(QMainWindow):
         self._show_rest()
         self.loaded.emit()
 
-    def _show_failure(self, asked: tuple[str, ...], error: MmonError) -> None:
+    def _show_failure(self, asked: tuple[Named, ...], error: MmonError) -> None:
         if isinstance(error, Cancelled):
             if asked is self._asked:
                 self.placeholder.show_text(_INVITATION, "log")
@@ -191,8 +192,8 @@ class LogWindow(QMainWindow):
         super().closeEvent(event)
 
 
-def _title(paths: Sequence[str]) -> str:
-    return listed((os.path.basename(os.path.abspath(path)) for path in paths), 3)
+def _title(paths: Sequence[Named]) -> str:
+    return listed((os.path.basename(os.path.abspath(name_of(path))) for path in paths), 3)
 
 
 def _described(loaded: Loaded) -> str:
