@@ -156,7 +156,7 @@ def _item_frames(chart: Chart, leaf: str) -> dict[str, float]:
 
 def frame_figures(folder: Path) -> Iterator[Figure]:
     application = QApplication.instance() or QApplication(["mmon"])
-    sys.setswitchinterval(startup._SWITCH_SECONDS)
+    sys.setswitchinterval(startup.SWITCH_SECONDS)
     fabric = fat_tree(HOSTS)
     source, desk = _BusySubnet(fabric), Desk(Settings(writable=False))
     window = desk.new_window()

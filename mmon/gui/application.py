@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A busy worker thread keeps the GUI thread waiting this long at each of its calls into Qt. Python's default is 5 ms.
-_SWITCH_SECONDS = 0.0002
+SWITCH_SECONDS = 0.0002
 _NO_DISPLAY = "Text commands such as `mmon check` need no display, and neither does --screenshot."
 
 
@@ -118,7 +118,7 @@ def run_application(
     sources: "Sequence[Opened]", logs: Sequence[Named], unopened: Sequence[str], launch: Launch, x_options: XOptions
 ) -> int:
     application = _start_qt(bool(launch.screenshot))
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.setswitchinterval(SWITCH_SECONDS)
     settings = Settings(writable=not launch.screenshot)
     for warning in (*look.apply_look(application, x_options), *filter(None, [settings.warning])):
         _warn(warning)

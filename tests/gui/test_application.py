@@ -83,4 +83,4 @@ def test_a_log_from_a_pipe_is_read_once_and_shown(windows, data, monkeypatch):
         monkeypatch.setattr("sys.stdin", log)
         _, logs = open_all(["-"], Options(), Progress())
     view = windows.desk.open_logs(logs).run_view
-    assert windows.until(lambda: view.loaded).run.findings[0].code == "address-in-use"
+    assert windows.until(lambda: view.loaded).run.findings[0].code == "port-in-use"
