@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from math import ceil, sqrt
 
 from mmon.model.fabric import Fabric
@@ -19,7 +20,7 @@ _MOST_GROWTH = 4
 
 
 def lay_out(fabric: Fabric, earlier: Layout | None = None) -> Layout:
-    """Nodes that are in `earlier` keep their places.
+    """Nodes that are in `earlier`, or were before it, keep their places.
 
     The exception is a network that has outgrown the earlier map, as when our own cable was out, or a cluster boots.
     It gets the layout that it would have had from the start, which is also the one that saved positions refer to.
@@ -34,7 +35,7 @@ def lay_out(fabric: Fabric, earlier: Layout | None = None) -> Layout:
         x = home.x + home.width / 2 - (carried[switch] + 0.7) * (CHIP_SIZE + 4)
         spots[chip] = Spot(x, home.y - BODY_HEIGHT / 2 - CHIP_SIZE / 2 - 3, CHIP_SIZE, switch, frame=home.frame)
         carried[switch] += 1
-    return Layout(spots, layout.frames, layout.roomy)
+    return replace(layout, spots=spots)
 
 
 def _chips(fabric: Fabric) -> dict[str, str]:
@@ -45,9 +46,12 @@ def _chips(fabric: Fabric) -> dict[str, str]:
 
 
 def _without_chips(fabric: Fabric, earlier: Layout | None) -> Layout:
-    kept = {node.id: earlier.spots[node.id] for node in fabric.nodes if node.id in earlier.spots} if earlier else {}
-    if earlier and len(kept) == len(fabric.nodes):
-        return Layout(kept, earlier.frames, earlier.roomy)
+    known = {**earlier.vacant, **earlier.spots} if earlier else {}
+    kept = {node.id: known.pop(node.id) for node in fabric.nodes if node.id in known}
+    if earlier:
+        earlier = replace(earlier, spots=kept, vacant={node: at for node, at in known.items() if at.width != CHIP_SIZE})
+        if len(kept) == len(fabric.nodes):
+            return earlier
     wiring = wiring_of(fabric)
     fresh = _afresh(wiring, len(fabric.nodes) <= _MOST_ROOMY_NODES)
     if earlier and len(kept) > 1 and len(kept) * _MOST_GROWTH >= len(fabric.nodes):

@@ -1,7 +1,7 @@
 """What a layout is, and its sizes. A unit is a pixel at a zoom of 1, and y grows downwards."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 SLOT_WIDTH = 108.0
@@ -69,3 +69,5 @@ class Layout:
     frames: tuple[Frame, ...] = ()
     roomy: bool = True
     """Whether the network is small enough to keep its icons when all of it is in view."""
+    vacant: Mapping[str, Spot] = field(default_factory=dict)
+    """The places of nodes that have left the map, which are theirs again unless another has taken them."""

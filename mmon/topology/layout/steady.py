@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from math import copysign, floor
 
+from mmon.topology.layout.blocks import zoom_to_fit
 from mmon.topology.layout.hosts import RING_CELL
 from mmon.topology.layout.plan import CELL_GAP, SLOT_HEIGHT, SLOT_WIDTH, Box, Frame, Layout, Point, Spot
 from mmon.topology.layout.wiring import Wiring
@@ -12,23 +13,28 @@ from mmon.topology.layout.wiring import Wiring
 _FARTHEST_SEARCH = 12
 """In slots. Past this, a node takes the first free place to the right."""
 _MOST_MISFITS = 30
+_MISFIT_SHARE = 0.15
+"""A large map can bear more than that: this share of its nodes."""
 
 
 class Outgrown(Exception):
-    """So many new nodes find no proper place that the map would be a jumble."""
+    """So many new hosts find no proper place that the map would be a jumble."""
 
 
 class _Floor:
     """The spots taken so far, indexed by where they are."""
 
     def __init__(self, spots: Mapping[str, Spot], frames: Sequence[Frame]) -> None:
-        self.misfits = 0
+        self.misfits_left = max(_MOST_MISFITS, _MISFIT_SHARE * len(spots))
         self.spots: dict[str, Spot] = {}
         self._squares: defaultdict[tuple[int, int], list[Box]] = defaultdict(list)
         for node, spot in spots.items():
             self.take(node, spot)
         for frame in frames:
-            self._block(frame.box._replace(bottom=frame.box.top + frame.header))
+            self.keep_title(frame)
+
+    def keep_title(self, frame: Frame) -> None:
+        self._block(frame.box._replace(bottom=frame.box.top + frame.header))
 
     def take(self, node: str, spot: Spot) -> None:
         self.spots[node] = spot
@@ -60,11 +66,12 @@ def _squares(box: Box) -> Iterator[tuple[int, int]]:
 
 def extended(earlier: Layout, fresh: Layout, wiring: Wiring) -> Layout:
     """`earlier` with the nodes that only `fresh` has, each as near as is free to where `fresh` would put it."""
-    ground = _Floor({node: spot for node, spot in earlier.spots.items() if node in fresh.spots}, earlier.frames)
-    rows: defaultdict[float, list[str]] = defaultdict(list)
+    ground = _Floor(earlier.spots, earlier.frames)
+    frames = _with_new_pods(ground, earlier.frames, fresh)
+    rows: defaultdict[tuple[int, float], list[str]] = defaultdict(list)
     for switch in wiring.neighbours:
         if switch in ground.spots:
-            rows[fresh.spots[switch].y].append(switch)
+            rows[_row(fresh.spots[switch])].append(switch)
     for switch, hosts in wiring.hosts.items():
         if switch in ground.spots:
             for host in hosts:
@@ -73,16 +80,66 @@ def extended(earlier: Layout, fresh: Layout, wiring: Wiring) -> Layout:
     for switch, neighbours in wiring.neighbours.items():
         if switch not in ground.spots:
             group = [switch, *(host for host in wiring.hosts[switch] if host not in ground.spots)]
-            guides = rows[fresh.spots[switch].y] or [other for other in neighbours if other in ground.spots]
+            guides = rows[_row(fresh.spots[switch])] or [other for other in neighbours if other in ground.spots]
             _add_group(ground, fresh, group, guides)
+            if guides:
+                _join_frame(ground, group, frames, ground.spots[guides[0]].frame)
     for host in wiring.strays:
         if host not in ground.spots:
             _add_group(ground, fresh, [host], [])
-    frames = list(earlier.frames)
     for node, spot in ground.spots.items():
         if spot.frame >= 0 and node not in earlier.spots:
             frames[spot.frame] = _grown(frames[spot.frame], _room(spot))
-    return Layout(ground.spots, tuple(frames), earlier.roomy)
+    newcomers = _Floor({node: spot for node, spot in ground.spots.items() if node not in earlier.spots}, ())
+    vacant = {node: spot for node, spot in earlier.vacant.items() if newcomers.is_free(spot)}
+    return Layout(ground.spots, tuple(frames), earlier.roomy, vacant)
+
+
+def _row(spot: Spot) -> tuple[int, float]:
+    return spot.frame, spot.y
+
+
+def _join_frame(ground: _Floor, group: Sequence[str], frames: Sequence[Frame], frame: int) -> None:
+    """A switch that found room in or right beside its pod's frame counts as a part of that pod."""
+    switch = ground.spots[group[0]]
+    if frame >= 0:
+        left, top, right, bottom = frames[frame].box
+        if left - 2 * SLOT_WIDTH < switch.x < right + 2 * SLOT_WIDTH and top < switch.y < bottom:
+            for node in group:
+                ground.spots[node] = ground.spots[node]._replace(frame=frame)
+
+
+def _with_new_pods(ground: _Floor, earlier: Sequence[Frame], fresh: Layout) -> list[Frame]:
+    """A pod that is all new comes whole, in its frame: after the last pod, or on a new line if that fits better."""
+    frames = list(earlier)
+    members: defaultdict[int, dict[str, Spot]] = defaultdict(dict)
+    for node, spot in fresh.spots.items():
+        members[spot.frame][node] = spot
+    for index, pod in enumerate(fresh.frames):
+        pods = [frame for frame in frames if frame.kind == "pod"]
+        if not pods or pod.kind != "pod" or any(node in ground.spots for node in members[index]):
+            continue
+        x, y = _pod_offset(ground, frames, pods, pod.box)
+        pod = pod.shifted(x, y)
+        trunk = ((pod.trunk[0][0], pods[-1].trunk[0][1]), *pod.trunk[1:]) if pod.trunk and pods[-1].trunk else ()
+        for node, spot in members[index].items():
+            ground.take(node, spot._replace(x=spot.x + x, y=spot.y + y, frame=len(frames)))
+        ground.keep_title(pod)
+        frames.append(pod._replace(title=f"Pod {len(pods) + 1}", trunk=trunk))
+    return frames
+
+
+def _pod_offset(ground: _Floor, frames: Sequence[Frame], pods: Sequence[Frame], box: Box) -> Point:
+    taken = [*(frame.box for frame in frames), *map(_room, ground.spots.values())]
+    right, bottom = max(other.right for other in taken), max(other.bottom for other in taken)
+    width, height, gap = box.right - box.left, box.bottom - box.top, pods[-1].header / 2
+    level = pods[-1].box.top
+    line_end = max(other.right for other in taken if other.bottom > level and other.top < level + height)
+    left, top = max(
+        [(line_end + gap, level), (pods[0].box.left, bottom + gap)],
+        key=lambda corner: zoom_to_fit(max(right, corner[0] + width), max(bottom, corner[1] + height)),
+    )
+    return left - box.left, top - box.top
 
 
 def _grown(frame: Frame, room: Box) -> Frame:
@@ -124,8 +181,11 @@ def _add_host(ground: _Floor, fresh: Layout, host: str, switch: str, hosts: Sequ
     spot = Spot(home.x + x, home.y + y, min(wished.width, home.width), switch, lane, frame=home.frame)
     if lane is not None and not mates and home.tiered and ground.is_free(spot):
         ground.take(host, spot)
-    else:
-        _settle(ground, {host: spot._replace(lane=None, width=RING_CELL)}, 1.5, misfit=wished.lane is not None)
+        return
+    displaced = _settle(ground, {host: spot._replace(lane=None, width=RING_CELL)}, 1.5)
+    ground.misfits_left -= displaced or wished.lane is not None
+    if ground.misfits_left < 0:
+        raise Outgrown
 
 
 def _add_group(ground: _Floor, fresh: Layout, group: Sequence[str], guides: Sequence[str]) -> None:
@@ -137,19 +197,17 @@ def _add_group(ground: _Floor, fresh: Layout, group: Sequence[str], guides: Sequ
         x, y = ground.spots[guide].x - fresh.spots[guide].x, ground.spots[guide].y - fresh.spots[guide].y
     spots = {node: fresh.spots[node] for node in group}
     moved = {node: spot._replace(x=spot.x + x, y=spot.y + y, frame=-1) for node, spot in spots.items()}
-    _settle(ground, moved, 2 * _FARTHEST_SEARCH if first.tiered else 1.0, misfit=first.frame >= 0 and first.tiered)
+    _settle(ground, moved, 2 * _FARTHEST_SEARCH if first.tiered else 1.0)
 
 
-def _settle(ground: _Floor, spots: Mapping[str, Spot], rise: float, misfit: bool) -> None:
-    """Takes the spots, all moved by the least step that frees them. A `misfit` looks out of place even unmoved."""
+def _settle(ground: _Floor, spots: Mapping[str, Spot], rise: float) -> bool:
+    """Takes the spots, all moved by the least step that frees them. Tells whether they had to move."""
 
     def fits(step: Point) -> bool:
         return all(ground.is_free(spot, *step) for spot in spots.values())
 
     sideways = ((slots * SLOT_WIDTH, 0.0) for slots in count(_FARTHEST_SEARCH))
     x, y = next(filter(fits, _steps(rise)), None) or next(filter(fits, sideways))
-    ground.misfits += misfit or bool(x or y)
-    if ground.misfits > _MOST_MISFITS:
-        raise Outgrown
     for node, spot in spots.items():
         ground.take(node, spot._replace(x=spot.x + x, y=spot.y + y))
+    return bool(x or y)

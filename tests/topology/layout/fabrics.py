@@ -42,6 +42,15 @@ def two_levels(hosts_by_leaf, spines):
     return wired(cables + [(f"leaf{leaf}", f"spine{n}") for leaf in range(len(hosts_by_leaf)) for n in range(spines)])
 
 
+def directors():
+    """Chassis `east` and `west`, each of three line chips and two spine chips, over six edge switches."""
+    chips = {box: [f"MF0;{box}:SX6536/L0{n}/U1" for n in (1, 2, 3)] for box in ("east", "west")}
+    cables = [(chip, f"MF0;{box}:SX6536/S0{n}/U1") for box in chips for chip in chips[box] for n in (1, 2)]
+    cables += [(f"edge{edge}", chip) for edge in range(6) for box in chips for chip in chips[box]]
+    cables += [(f"edge{edge}", f"h{edge}.{n}") for edge in range(6) for n in range(8)]
+    return replace(wired(cables), network="infiniband")
+
+
 def tangle(seed):
     """Anything at all: loops, parallel cables, hosts on two switches or on each other, several parts."""
     chance = random.Random(seed)
@@ -64,6 +73,7 @@ SHAPES = {
     "hosts on spines": lambda: wired([(f"spine{n % 2}", f"hs{n}") for n in range(9)], two_levels([8] * 5, 3)),
     "hosts on the core": lambda: wired([("core0.0", "hc"), ("upper1.1", "hu")], three_levels(6, 6, 8)),
     "a very long row": lambda: two_levels([4] * 100, 4),
+    "directors": directors,
     "mesh": lambda: mesh(6, 4, 3),
     "large mesh": lambda: mesh(20, 18, 1),
     "irregular": lambda: irregular(30, 100, 1),

@@ -166,6 +166,48 @@ def test_nothing_moves_when_things_go_and_a_host_returns_to_its_slot():
     assert places(lay_out(fabric, lessened)) == places(whole)
 
 
+LOSSES = {
+    "a leaf": lambda node: node.startswith(("leaf1.2", "h1.2.")),
+    "a leaf of each pod": lambda node: node.startswith(("leaf", "h")) and node.split(".")[1] == "3",
+    "a pod": lambda node: node.startswith(("leaf2.", "upper2.", "h2.")),
+    "half the pods": lambda node: node.lstrip("leafuprh")[0] in "135",
+    "the hosts of a pod": lambda node: node.startswith("h4."),
+    "the core": lambda node: node.startswith("core"),
+}
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_what_left_the_map_returns_to_its_places(loss):
+    fabric = three_levels(6, 16, 8)
+    whole = lay_out(fabric)
+    assert lay_out(fabric, lay_out(without(fabric, set(filter(LOSSES[loss], fabric.by_id))), whole)) == whole
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_what_was_down_from_the_start_comes_up_and_moves_nothing(loss):
+    fabric = three_levels(6, 16, 8)
+    before = lay_out(without(fabric, set(filter(LOSSES[loss], fabric.by_id))))
+    after = lay_out(fabric, before)
+    assert places(before).items() < places(after).items()
+    assert overlaps(after) == 0
+
+
+def test_a_new_pod_gets_a_frame_of_its_own():
+    fabric = three_levels(6, 16, 8)
+    pod = set(filter(LOSSES["a pod"], fabric.by_id))
+    after = lay_out(fabric, lay_out(without(fabric, pod)))
+    assert pod in pods(after)
+    assert after.frames[after.spots["leaf2.0"].frame].title == "Pod 6"
+
+
+def test_a_host_does_not_return_to_a_place_that_another_has_taken():
+    fabric = two_levels([8] * 6, 3)
+    whole = lay_out(fabric)
+    swapped = lay_out(wired([("leaf2", "hnew")], without(fabric, {"h2.3"})), whole)
+    assert places(swapped)["hnew"] == places(whole)["h2.3"]
+    assert overlaps(lay_out(wired([("leaf2", "hnew")], fabric), swapped)) == 0
+
+
 def test_a_new_leaf_joins_the_row_of_leaves_with_its_hosts_under_it():
     before = lay_out(two_levels([6] * 4, 2))
     at = places(lay_out(two_levels([6] * 5, 2), before))
