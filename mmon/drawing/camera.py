@@ -9,6 +9,7 @@ from mmon.topology.layout.plan import Box
 
 CLOSEST = 6.0
 _CLOSEST_FIT = 1.3
+_MOST_WIDENING = 2.2
 _MARGIN = 12.0
 LEGEND_ROOM = 26.0
 
@@ -23,31 +24,47 @@ class Camera:
     scale: float = 1.0
     ratio: float = 1.0
     """Device pixels per pixel."""
+    widening: float = 1.0
+    """How much larger the scale is across than down. Switches and cells widen with it, and icons keep their shape."""
+
+    @property
+    def scale_across(self) -> float:
+        return self.scale * self.widening
+
+    @property
+    def scales(self) -> tuple[float, float]:
+        return self.scale_across, self.scale
 
     def to_screen(self, points: Floats) -> Floats:
-        return (points - (self.x, self.y)) * self.scale + (self.width / 2, self.height / 2)
+        return (points - (self.x, self.y)) * self.scales + (self.width / 2, self.height / 2)
 
     def to_map(self, x: float, y: float) -> tuple[float, float]:
-        return self.x + (x - self.width / 2) / self.scale, self.y + (y - self.height / 2) / self.scale
+        return self.x + (x - self.width / 2) / self.scale_across, self.y + (y - self.height / 2) / self.scale
 
     def snapped(self, pixels: Floats) -> Floats:
         return np.rint(pixels * self.ratio) / self.ratio
 
     def panned(self, x: float, y: float) -> "Camera":
-        return replace(self, x=self.x - x / self.scale, y=self.y - y / self.scale)
+        return replace(self, x=self.x - x / self.scale_across, y=self.y - y / self.scale)
 
     def zoomed(self, scale: float, x: float, y: float) -> "Camera":
         """At another scale, with the same point of the map under the pixel x, y."""
         map_x, map_y = self.to_map(x, y)
-        return replace(
-            self, scale=scale, x=map_x - (x - self.width / 2) / scale, y=map_y - (y - self.height / 2) / scale
-        )
+        return replace(self, scale=scale, x=map_x, y=map_y).panned(x - self.width / 2, y - self.height / 2)
 
     def fitted(self, box: Box, closest: float = _CLOSEST_FIT, legend: float = LEGEND_ROOM) -> "Camera":
-        across = max(1.0, self.width - 2 * _MARGIN) / max(1.0, box.right - box.left)
         down = max(1.0, self.height - 2 * _MARGIN - legend) / max(1.0, box.bottom - box.top)
-        scale = min(closest, across, down)
+        scale = min(closest, self._spanning(box) / self.widening, down)
         return replace(self, scale=scale, x=(box.left + box.right) / 2, y=(box.top + box.bottom + legend / scale) / 2)
+
+    def filled(self, box: Box, legend: float = LEGEND_ROOM) -> "Camera":
+        """Fitted, with the width that the view has left over given to the names."""
+        camera = replace(self, widening=1.0).fitted(box, legend=legend)
+        return replace(camera, widening=min(_MOST_WIDENING, min(_CLOSEST_FIT, self._spanning(box)) / camera.scale))
+
+    def _spanning(self, box: Box) -> float:
+        """The scale at which a box is as wide as the view."""
+        return max(1.0, self.width - 2 * _MARGIN) / max(1.0, box.right - box.left)
 
 
 def picture_camera(bounds: Box, roomy: bool) -> Camera:

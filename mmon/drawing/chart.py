@@ -1,6 +1,5 @@
 """A chart: a laid-out fabric as arrays, ready to draw. Making one is the slow part of showing a map."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -11,6 +10,7 @@ import numpy as np
 
 from mmon.drawing.scene import Floats, Indices, Mask
 from mmon.files.escaping import printable
+from mmon.model.chassis import chassis_of, managed_name
 from mmon.model.fabric import Kind, Link, LinkKey, Node
 from mmon.model.overlay import Mark, Overlay
 from mmon.topology.layout.placing import lay_out
@@ -18,7 +18,6 @@ from mmon.topology.layout.plan import BODY_HEIGHT, CHIP_SIZE, Layout
 from mmon.topology.layout.wiring import without_nodes
 
 KINDS: tuple[Kind, ...] = ("switch", "host", "router", "aggregator")
-_MANAGED_NAME = re.compile(r"MF0;([^:]+):[^/]*(/.*)")
 _LONGEST_CAPTION = 200
 _MOST_TIES = 12
 _MOST_BLOCKING_TESTS = 1_000_000
@@ -125,6 +124,16 @@ class Chart:
         return {host: found for host, found in adapters.items() if len(found) > 1}
 
     @cached_property
+    def chassis(self) -> Mapping[int, str]:
+        """The name of the chassis of each switch that is one of its several chips."""
+        found = chassis_of(self.overlay.fabric.switches)
+        return {self.node_index[chip]: name for name, chips in found.items() for chip in chips}
+
+    def chassis_mates(self, node: int) -> list[int]:
+        """All the chips of a switch's chassis; none if it is a box of its own."""
+        return [chip for chip, name in self.chassis.items() if name == self.chassis.get(node)]
+
+    @cached_property
     def always_tied(self) -> bool:
         """Whether so few hosts have several adapters that lines between those can always be shown."""
         return self.layout.roomy and 0 < sum(len(found) - 1 for found in self.machines.values()) <= _MOST_TIES
@@ -136,12 +145,13 @@ class Chart:
 
 
 def caption(node: Node, label: str | None) -> tuple[str, str]:
-    """What the map calls a node, and which adapter of its host it is. Hovering gives the whole name."""
+    """What the map calls a node, and which adapter it is or what chassis it is in. Hovering gives the whole name."""
     title, adapter = label or node.title, ""
     if not label and node.host and title.startswith(node.host + " "):
         title, adapter = node.host, title[len(node.host) :].strip()
-    elif not label and (managed := _MANAGED_NAME.fullmatch(title)):
-        title = managed[1] + ("" if managed[2] == "/U1" else managed[2])
+    elif not label and (managed := managed_name(title)):
+        box, chip = managed
+        title, adapter = (chip, box) if chip else (box, "")
     return printable(title[:_LONGEST_CAPTION]), printable(adapter[:_LONGEST_CAPTION])
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mmon.drawing.cables import draw_bundles, draw_cables, draw_hottest
+from mmon.drawing.chassis import draw_chassis
 from mmon.drawing.frames import draw_frames
 from mmon.drawing.highlights import draw_focus, draw_machines, draw_route
 from mmon.drawing.legend import draw_legend, legend_box
@@ -38,6 +39,7 @@ def draw_ground(sheet: Sheet, lifted: Lifted | None = None) -> None:
     sheet.space.take(legend_box(sheet)[None])
     draw_frames(sheet)
     draw_bundles(sheet)
+    draw_chassis(sheet)
     if lifted is None:
         draw_machines(sheet)
         _draw_network(sheet, np.arange(len(sheet.chart.nodes)), np.arange(len(sheet.chart.links)))

@@ -24,7 +24,7 @@ def courses(sheet: Sheet, links: Indices) -> Floats:
     points = np.empty((len(links), 5, 2))
     for kind, trace in _TRACERS.items():
         if (chosen := kinds == kind).any():
-            halves = (stage.half_sizes(nodes[chosen], sheet.folded) for nodes in (a, b))
+            halves = (sheet.half_sizes(nodes[chosen]) for nodes in (a, b))
             points[chosen] = trace(sheet, links[chosen], start[chosen], end[chosen], *halves)
     return sheet.camera.to_screen(points)
 

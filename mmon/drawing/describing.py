@@ -46,6 +46,8 @@ def _node_lines(stage: Stage, index: int) -> list[str]:
         kind.append(f"{len(cabled)} of {node.port_count} ports cabled" if node.port_count else f"{len(cabled)} cabled")
         links = [link for link in links if link in chart.link_marks]
     lines = [f"{label} ({node.title})" if label else node.title, ", ".join(kind)]
+    if index in chart.chassis:
+        lines.append(f"One of {len(chart.chassis_mates(index))} chips in chassis {chart.chassis[index]}")
     if node.guid is not None:
         lines.append(f"GUID {node.guid:#018x}")
     if lids := [str(port.lid) for port in node.ports if port.lid]:

@@ -18,7 +18,7 @@ def _troubles(sheet: Sheet) -> dict[int, tuple[str, str]]:
     chart = sheet.chart
     troubles: dict[int, tuple[str, str]] = {}
     for look, (nodes, links) in marked(sheet).items():
-        first, second = chart.frames[chart.ends[unexplained(sheet, nodes, links)]].T
+        first, second = chart.frames[chart.ends[unexplained(sheet, look, nodes, links)]].T
         counts = Counter(np.concatenate([chart.frames[nodes], first, second[second != first]]).tolist())
         for frame, count in counts.items():
             word = "down" if look == "dead" else look + "s" * (look in FINDINGS and count > 1)
@@ -91,8 +91,6 @@ def _write(sheet: Sheet, words: list[_Word]) -> None:
     for (size, look, is_count), batch in batches.items():
         ink = colour_of(sheet, look) if is_count else sheet.theme.muted
         texts = Texts([word[:3] for word in batch], size, ink, is_count)
-        if look:
-            backing = np.array([(word.x - 2, word.y - size / 2, word.width + 4, size) for word in batch])
-            sheet.raised += [Boxes(backing, _fill(sheet, look)), texts]
-        else:
-            sheet.scene.append(texts)
+        backing = np.array([(word.x - 2, word.y - size / 2, word.width + 4, size) for word in batch])
+        layers = sheet.raised if look else sheet.floating
+        layers += [Boxes(backing, _fill(sheet, look)), texts]

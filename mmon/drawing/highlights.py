@@ -67,7 +67,7 @@ def draw_machines(sheet: Sheet) -> None:
 
 
 def draw_focus(sheet: Sheet, place: Place, strong: bool) -> None:
-    """The selection or the hovered thing, with its cables, their ports, and its host's other adapters."""
+    """The selection or the hovered thing, with its cables, their ports, and the rest of its host or chassis."""
     if not place:
         return
     chart, colour = sheet.chart, sheet.theme.accent
@@ -83,6 +83,7 @@ def draw_focus(sheet: Sheet, place: Place, strong: bool) -> None:
         for host in {chart.nodes[node].host for node in nodes.tolist()} & chart.machines.keys():
             siblings += chart.machines[host]
             _ties(sheet, chart.machines[host], colour, 0.0)
+        siblings += [chip for node in nodes.tolist() for chip in chart.chassis_mates(node)]
     if len(links) <= MANY_LINKS:
         draw_lines(sheet, links, colour, 9.0 if strong else 7.0, opacity=0.28)
     draw_lines(sheet, links[~np.isin(links, list(chart.link_marks))], colour, 2.0 if len(links) <= MANY_LINKS else 0.0)

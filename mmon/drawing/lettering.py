@@ -1,5 +1,6 @@
 """Measures and shortens labels, and keeps them off each other."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import lru_cache
@@ -10,6 +11,8 @@ from mmon.drawing.scene import Floats, Mask
 
 _FEWEST_KEPT = 6
 _LONGEST_NUMBER = 7
+# A domain, or a long ending after the last number, is the same all over a cluster.
+_SHARED_ENDING = re.compile(r"(?:\.[A-Za-z][\w-]*+)++$|(?<=[0-9])[-_][A-Za-z_-]{4,}+$")
 _WIDTHS = {"iljI.,:;'|! ": 0.32, "ftr-/\\()[]": 0.42, "mwMW@%…": 1.0}
 
 
@@ -35,6 +38,8 @@ class Ruler:
         """The text, shortened to `room` if need be, and its width. It is empty if too little would be left."""
         if (width := self.width(text, bold)) <= room:
             return text, width
+        if " " not in text and (stem := _SHARED_ENDING.sub("", text, count=1)) not in (text, ""):
+            return self._fitted(stem, room, bold)
         for short in _shortenings(text, int(len(text) * room / width)):
             if (width := self.width(short, bold)) <= room:
                 return short, width

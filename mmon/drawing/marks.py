@@ -58,10 +58,13 @@ def marked(sheet: Sheet) -> Marked:
     return {look: both for look, both in found.items() if any(both)}
 
 
-def unexplained(sheet: Sheet, nodes: Indices | list[int], links: Indices | list[int]) -> Indices:
-    """The links that end on none of the nodes."""
+def unexplained(sheet: Sheet, look: str, nodes: Indices | list[int], links: Indices | list[int]) -> Indices:
+    """The links that end on none of the nodes. A host that moved also explains the cable that it left."""
     clear = np.ones(len(sheet.chart.nodes), dtype=bool)
     clear[nodes] = False
+    if look == "missing":
+        moved = [node for node, mark in sheet.chart.node_marks.items() if mark == "moved"]
+        clear[moved] &= sheet.chart.is_switch[moved]
     a, b = sheet.chart.ends[links].T
     return np.array(links, dtype=np.intp).compress(clear[a] & clear[b])
 
@@ -88,20 +91,25 @@ def draw_badges(sheet: Sheet, marks: Marked) -> None:
     taken: set[tuple[int, int]] = set()
     for look, (found, found_links) in marks.items():
         nodes, links = np.array(found, dtype=np.intp), np.array(found_links, dtype=np.intp)
-        links = unexplained(sheet, nodes, links)
+        links = unexplained(sheet, look, nodes, links)
+        if sheet.folded:
+            # From afar a switch's badge speaks for the hosts that share its lot.
+            nodes = nodes[~np.isin(chart.homes[nodes], nodes)]
         # From afar a host's cell stands for its cable too.
         by_host = chart.to_host[links] & sheet.folded
         nodes = sheet.in_view(np.unique(np.concatenate([nodes, chart.ends[links[by_host], 1]])))
         links = links_in_view(sheet, links[~by_host])
         rects = sheet.rects(nodes)
         small = rects[:, 2:3] < (4 if sheet.folded else 2) * radius
-        centres = rects[:, :2] + rects[:, 2:] * np.where(small, (0.5, 0.5), (1.0, 0.0))
+        # A cell's corner belongs as much to three others, so its badge goes inside, over the start of its name.
+        beside = rects[:, :2] + (rects[:, 2:] * (0, 0.5) + (radius - 2, 0) if sheet.folded else rects[:, 2:] * (1, 0))
+        centres = np.where(small, rects[:, :2] + rects[:, 2:] / 2, beside)
         centres = np.concatenate([centres, _middles(sheet, links)])
         if len(centres) > MANY_NODES:
             centres = centres[np.unique(centres // (5 * radius) @ (1, 1 << 16), return_index=True)[1]]
         # A second badge on the same thing stands beside the first.
         spots = [(x, y) for x, y in centres.astype(int).tolist()]
-        centres[:, 0] -= 2 * radius * np.array([spot in taken for spot in spots], dtype=float)
+        centres[:, 0] += (2 if sheet.folded else -2) * radius * np.array([spot in taken for spot in spots], dtype=float)
         taken.update(spots)
         colour = colour_of(sheet, look)
         stamps.append(Stamps(glyphs.badge(look, radius, colour, sheet.inks.paper), centres))

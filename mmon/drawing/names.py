@@ -55,7 +55,8 @@ def _name_beside(sheet: Sheet, nodes: Indices, loose: bool) -> None:
     left, top, width, height = sheet.rects(nodes).T
     own = nodes.tolist() == [chart.own]
     lane_at_side = np.abs(chart.lanes[nodes]) > np.abs(chart.points[nodes, 0] - chart.points[chart.homes[nodes], 0])
-    room = (np.maximum(SLOT_WIDTH, chart.widths[nodes] + CELL_GAP) - np.where(lane_at_side, 22, 6)) * scale
+    slots = np.maximum(SLOT_WIDTH, chart.widths[nodes] + CELL_GAP)
+    room = (slots - np.where(lane_at_side, 22, 6)) * sheet.camera.scale_across
     above = sheet.stage.named_above(nodes)
     start = np.where(above, top - 1, top + height + 1)
     places = np.column_stack([left + width / 2, start, room * (1.15 if own else 1), np.where(above, -1.0, 1.0)])
@@ -73,6 +74,9 @@ def _write(
     nodes, (x, y, room, way) = nodes[roomy], places[roomy].T
     rooms = (np.floor(room / size * 4) / 4).tolist()
     names, adapters = zip(*map(sheet.stage.caption, nodes.tolist()), strict=True)
+    if (switches := sheet.chart.is_switch[nodes]).any():
+        # A chip has its sockets in place of a second line, and the box round it names its chassis.
+        adapters = tuple("" if switch else text for switch, text in zip(switches.tolist(), adapters, strict=True))
 
     def fit(texts: Iterable[str], bold: bool) -> tuple[tuple[str, ...], Floats]:
         fitted, widths = zip(*map(sheet.ruler.fitted, texts, rooms, [bold] * len(rooms)), strict=True)

@@ -48,7 +48,7 @@ def draw_nodes(sheet: Sheet, painted: Painted) -> None:
         if sheet.folded and camera.scale * BODY_WIDTH < _ROUNDED_CELL:
             sheet.scene.append(Boxes(_cells(sheet, nodes), fill))
             continue
-        sizes = np.rint(sheet.stage.half_sizes(nodes, sheet.folded) * 2 * camera.scale).astype(np.intp)
+        sizes = np.rint(sheet.half_sizes(nodes) * 2 * camera.scales).astype(np.intp)
         shapes = (sizes[:, 0] * 4096 + sizes[:, 1]) * len(KINDS) + chart.kinds[nodes]
         for first in np.unique(shapes, return_index=True)[1]:
             width, height = sizes[first].tolist()
@@ -67,7 +67,7 @@ def draw_own_from_afar(sheet: Sheet) -> None:
         width = max(_SMALLEST_OWN, round(ICON_WIDTH * OWN_SIZE * 1.3 * sheet.camera.scale))
         _, _, cell_width, cell_height = sheet.rects(np.array([own]))[0].tolist()
         backing = glyphs.cell(
-            round(max(width + 4, cell_width)), round(max(width * 0.87 + 4, cell_height)), sheet.inks.paper
+            round(max(width + 4, cell_width + 3)), round(max(width * 0.87 + 4, cell_height)), sheet.inks.paper
         )
         glyph = backing + glyphs.host(width, theme.accent, mix(sheet.inks.paper, theme.accent, 0.18))
         sheet.scene.append(Stamps(glyph, sheet.camera.to_screen(sheet.stage.points[[own]])))
@@ -76,13 +76,13 @@ def draw_own_from_afar(sheet: Sheet) -> None:
 def _cells(sheet: Sheet, nodes: Indices) -> Floats:
     """Whole pixels, with one gap everywhere: the eye forgives cells that differ by a pixel, but not gaps."""
     camera, chart = sheet.camera, sheet.chart
-    scale = camera.scale * camera.ratio
     rects = np.empty((4, len(nodes)))
     sizes = (chart.widths, sheet.stage.cell_heights)
     for axis, (spare, middle, view) in enumerate(
         [(CELL_GAP, camera.x, camera.width), (ROW_GAP, camera.y, camera.height)]
     ):
-        gap = max(1, round(spare * scale)) if CELL_GAP * scale > 0.4 else 0
+        scale = camera.scales[axis] * camera.ratio
+        gap = max(1, round(spare * scale)) if CELL_GAP * camera.scale * camera.ratio > 0.4 else 0
         centres = (sheet.stage.points[:, axis].take(nodes) - middle) * scale + (view * camera.ratio + gap) / 2
         half = (sizes[axis].take(nodes) + spare) * (scale / 2)
         rects[axis] = np.rint(centres - half)

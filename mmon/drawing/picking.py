@@ -18,7 +18,7 @@ def node_at(sheet: Sheet, x: float, y: float) -> int | None:
     across, down = (np.array(camera.to_map(x, y)) - sheet.stage.points).T
     near = np.flatnonzero((np.abs(down) < 80 + 3 / camera.scale) & (np.abs(across) < chart.widths + 3 / camera.scale))
     across, down = np.abs(across[near]), down[near]
-    half = sheet.stage.half_sizes(near, sheet.folded) + (6 if sheet.folded else 2)
+    half = sheet.half_sizes(near) + (6 if sheet.folded else 2)
     half = np.maximum(half, 3 / camera.scale)
     hit = (across <= half[:, 0]) & (np.abs(down) <= half[:, 1])
     if not sheet.folded and not hit.any():

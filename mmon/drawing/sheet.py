@@ -116,9 +116,13 @@ class Sheet:
         share = 0.8 if self.folded else min(1.2, max(0.8, 0.55 + 0.47 * self.camera.scale))
         return max(6, round(self.font_size * share))
 
+    def half_sizes(self, nodes: Indices) -> Floats:
+        """In the map's units."""
+        return self.stage.half_sizes(nodes, self.folded, self.camera.widening)
+
     def rects(self, nodes: Indices, margin: float = 0.0) -> Floats:
         """Each node's left, top, width and height on the screen."""
-        half = self.stage.half_sizes(nodes, self.folded) * self.camera.scale + margin
+        half = self.half_sizes(nodes) * self.camera.scales + margin
         return np.hstack([self.camera.to_screen(self.stage.points[nodes]) - half, 2 * half])
 
     def name_boxes(self, nodes: Indices) -> Floats:
@@ -131,9 +135,8 @@ class Sheet:
 
     def in_view(self, nodes: Indices) -> Indices:
         camera, (x, y) = self.camera, self.stage.points.T
-        across = (
-            np.abs(x.take(nodes) - camera.x) - self.chart.widths[nodes] / 2 < (camera.width / 2 + 20) / camera.scale
-        )
+        reach = (camera.width / 2 + 20) / camera.scale_across
+        across = np.abs(x.take(nodes) - camera.x) - self.chart.widths[nodes] / 2 < reach
         down = np.abs(y.take(nodes) - camera.y) - 40 < (camera.height / 2 + 20) / camera.scale
         return nodes.compress(across & down)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache, cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -44,15 +45,15 @@ class Stage:
         hosts = np.where(np.isnan(self.chart.lanes), BODY_HEIGHT + 4, SLOT_HEIGHT - ROW_GAP)
         return np.select([self.chart.is_switch, self.chart.is_chip], [_FOLDED_BODY, CHIP_SIZE], hosts)
 
-    def half_sizes(self, nodes: Indices, folded: bool) -> Floats:
+    def half_sizes(self, nodes: Indices, folded: bool, widening: float) -> Floats:
         """Half the width and height of each node as drawn: a switch's body, and a host's icon or its cell."""
         chart = self.chart
         switch, width = chart.is_switch[nodes], chart.widths[nodes]
         if folded:
             return np.column_stack([width / 2, self.cell_heights[nodes] / 2])
         size = np.where(nodes == chart.own, OWN_SIZE, np.where(chart.is_chip[nodes], CHIP_SIZE / 32, 1.0))
-        across, down = np.where(switch, width, ICON_WIDTH * size), np.where(switch, BODY_HEIGHT, ICON_HEIGHT * size)
-        return np.column_stack([across / 2, down / 2])
+        across = np.where(switch, width, ICON_WIDTH * size / widening)
+        return np.column_stack([across / 2, np.where(switch, BODY_HEIGHT, ICON_HEIGHT * size) / 2])
 
     def named_above(self, nodes: Indices) -> Mask:
         """Hosts whose cable comes from below have their names above them."""
@@ -81,6 +82,17 @@ class Stage:
     def frames(self) -> list[int]:
         """The frames that still have something in them."""
         return [int(frame) for frame in np.flatnonzero(np.bincount(self.chart.frames[~self.moved] + 1)[1:])]
+
+    @cached_property
+    def chassis_rows(self) -> list[list[int]]:
+        """Each run of one chassis's chips that stand side by side, where the layout put them."""
+        chart = self.chart
+        if not chart.chassis:
+            return []
+        switches = np.flatnonzero(chart.is_switch & ~self.moved)
+        in_order = switches[np.lexsort(self.points[switches].T)].tolist()
+        runs = groupby(in_order, lambda node: (chart.chassis.get(node), self.points[node, 1], chart.frames[node]))
+        return [list(run) for (name, _, _), run in runs if name]
 
     @cached_property
     def bounds(self) -> Box:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
+from mmon.model.chassis import system_guid
 from mmon.model.fabric import Fabric, Node
 from mmon.model.naming import nodes_called
 
@@ -68,7 +69,7 @@ def _containing(fabric: Fabric, query: str, labels: Mapping[str, str]) -> list[N
         for node in fabric.nodes
         if any(
             number is not None and digits in f"{number:016x}"
-            for number in (node.guid, node.address, *(port.guid for port in node.ports))
+            for number in (node.guid, node.address, system_guid(node), *(port.guid for port in node.ports))
         )
     ]
 

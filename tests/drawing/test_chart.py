@@ -32,7 +32,7 @@ def test_an_unchanged_map_is_not_charted_again_but_a_new_mark_shows():
         ("node007 mlx5_0", "node007", None, ("node007", "mlx5_0")),
         ("node007 mlx5_0", "node007", "login", ("login", "")),
         ("MF0;leaf-3:MQM8700/U1", "", None, ("leaf-3", "")),
-        ("MF0;big:MCS8500/L16/U2", "", None, ("big/L16/U2", "")),
+        ("MF0;big:MCS8500/L16/U2", "", None, ("L16/U2", "big")),
         ("red\x1b[31m", "", None, ("red\\x1b[31m", "")),
         (" ", "", None, ("id", "")),
     ],

@@ -12,18 +12,19 @@ from mmon.drawing.scene import Lines, Stamps, Texts
 from mmon.drawing.sheet import Accents, Heat, Sheet
 from mmon.drawing.stage import Stage
 from mmon.drawing.theme import DARK, LIGHT
-from mmon.model.fabric import Arrangement
+from mmon.model.fabric import Arrangement, End, Link
 from mmon.model.overlay import Overlay, Place
+from mmon.topology.compare import compare
 from mmon.topology.generate import clos, fat_tree
 from mmon.topology.routing import ComputedRoutes
-from tests.topology.layout.fabrics import SHAPES, read, tangle, wired
+from tests.topology.layout.fabrics import SHAPES, directors, read, tangle, wired
 
 MARKS = ("dead", "missing", "added", "moved", "changed")
 
 
-def drawn(overlay, scale=None, at=None, arrangement=None, theme=LIGHT, **accents):
+def drawn(overlay, scale=None, at=None, arrangement=None, theme=LIGHT, size=(1600, 1000), **accents):
     stage = Stage(chart_of(overlay), arrangement or Arrangement())
-    camera = Camera(1600, 1000).fitted(stage.bounds)
+    camera = Camera(*size).filled(stage.bounds)
     if scale:
         x, y = stage.points[stage.chart.node_index[at]]
         camera = replace(camera, scale=scale, x=x, y=y)
@@ -64,7 +65,8 @@ def large():
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_labels_never_overlap_at_any_zoom_even_on_a_pile_of_dragged_nodes(shape):
+@pytest.mark.parametrize("size", [(1600, 1000), (1366, 490)])
+def test_labels_never_overlap_at_any_zoom_even_on_a_pile_of_dragged_nodes(shape, size):
     fabric, chance = SHAPES[shape](), random.Random(1)
     fabric = replace(
         fabric, nodes=tuple(node._replace(name=node.name + "w" * chance.randrange(14)) for node in fabric.nodes)
@@ -75,7 +77,7 @@ def test_labels_never_overlap_at_any_zoom_even_on_a_pile_of_dragged_nodes(shape)
     x, y = chart.points[chart.node_index[some[0]]]
     pile = Arrangement(positions={node: (x + 13 * n, y + 5 * n) for n, node in enumerate(some[:4])})
     for scale in (None, 0.2, 0.3, 0.45, 0.71, 1.0, 1.6, 4.0):
-        sheet = drawn(overlay, scale, some[0], pile, selection=Place((some[1],)), hover=Place((some[5],)))
+        sheet = drawn(overlay, scale, some[0], pile, size=size, selection=Place((some[1],)), hover=Place((some[5],)))
         assert overlapping_words(sheet) == []
 
 
@@ -198,3 +200,32 @@ def test_names_stay_readable_on_a_background_set_by_x_resources():
 def test_adapters_of_one_host_are_tied_together(data):
     assert "Same host" in words(drawn(Overlay.plain(read(data / "infiniband/odd/multi-rail.ibnd"))))
     assert "Same host" not in words(drawn(Overlay.plain(clos(16))))
+
+
+def test_a_low_wide_view_gives_its_spare_width_to_the_names(shared):
+    fabric = read(shared / "infiniband/real/hwloc-plafrim-0.ports")
+    sheet = drawn(Overlay.plain(fabric), size=(1366, 490))
+    assert {host.host for host in fabric.hosts} <= set(words(sheet))
+
+
+def test_each_row_of_a_directors_chips_is_named_for_its_chassis():
+    written = words(drawn(Overlay.plain(directors())))
+    assert [written.count(word) for word in ("east", "west", "L03/U1", "S01/U1")] == [2, 2, 2, 2]
+
+
+def test_a_dead_leaf_has_one_badge_for_all_its_hosts(large):
+    leaf = large.switches[5].id
+    dead = [leaf, *(end.node for end in large.peers[leaf].values() if large.by_id[end.node].kind == "host")]
+
+    def stamps(nodes):
+        scene = drawn(replace(Overlay.plain(large), node_marks=dict.fromkeys(nodes, "dead"))).scene
+        return [len(layer.centres) for layer in scene if isinstance(layer, Stamps)]
+
+    assert stamps(dead) == stamps([leaf]) != stamps(dead[1:])
+
+
+def test_a_host_that_moved_is_not_counted_as_missing(large):
+    host, leaf = large.hosts[40].id, large.switches[30].id
+    links = [link for link in large.links if link.b.node != host] + [Link(End(leaf, 37), End(host, 1))]
+    written = words(drawn(compare(large, replace(large, links=tuple(links)))))
+    assert ("1 moved" in written, "1 missing" in written) == (True, False)

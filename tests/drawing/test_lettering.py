@@ -14,6 +14,10 @@ from mmon.drawing.lettering import Ruler
         ("node00134", 2, ""),
         ("Mellanox Technologies", 9, "Mellanox…"),
         ("Voltaire 4036 # sw-1a", 11, "Volta…sw-1a"),
+        ("node007.hall-b.example.org", 12, "node007"),
+        ("node00134.example.org", 6, "…00134"),
+        ("gpu012-compute-hall", 10, "gpu012"),
+        ("row12-leaf03-ib", 10, "…leaf03-ib"),
         ("storage", 5, ""),
     ],
 )

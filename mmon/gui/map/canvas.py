@@ -85,7 +85,7 @@ class Canvas(QWidget):
     def _fitting(self, stage: Stage, camera: Camera) -> Camera:
         # Room for the plain legend only: the map must not shift when a mark makes the legend longer.
         top = legend_box(Sheet(stage, camera, look.theme(), self._typeface.ruler))[1]
-        return camera.fitted(stage.bounds, legend=camera.height - top - 4)
+        return camera.filled(stage.bounds, legend=camera.height - top - 4)
 
     def show_chart(self, chart: Chart | None) -> None:
         if chart is self.chart:
@@ -166,7 +166,7 @@ class Canvas(QWidget):
         nodes = np.concatenate([nodes, sheet.chart.ends[links].ravel()])
         if len(nodes):
             whole = self._fitting(sheet.stage, sheet.camera)
-            camera = sheet.camera.fitted(sheet.stage.box_round(nodes), closest=1.15)
+            camera = whole.fitted(sheet.stage.box_round(nodes), closest=1.15)
             if camera.scale * 0.85 <= whole.scale * 1.2:
                 self.fit()
             else:
@@ -176,7 +176,7 @@ class Canvas(QWidget):
         """The middle of the view stays over the map, so that the map cannot be lost."""
         if self._stage:
             left, top, right, bottom = self._stage.bounds
-            slack_x, slack_y = 0.4 * camera.width / camera.scale, 0.4 * camera.height / camera.scale
+            slack_x, slack_y = 0.4 * camera.width / camera.scale_across, 0.4 * camera.height / camera.scale
             x, y = (
                 min(max(camera.x, left - slack_x), right + slack_x),
                 min(max(camera.y, top - slack_y), bottom + slack_y),

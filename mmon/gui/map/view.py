@@ -198,8 +198,8 @@ class MapView(Canvas):
             carried = (chart.node_index[node] for node in press.carried if node in chart.node_index)
             self._lifted = Lifted(press.resting, press.resting.with_hosts(carried))
             self._redraw()
-        step = (press.last - press.start) / self._camera.scale
-        self._stage = Stage(chart, moved(press.resting, press.carried, step.x(), step.y()))
+        step, (across, down) = press.last - press.start, self._camera.scales
+        self._stage = Stage(chart, moved(press.resting, press.carried, step.x() / across, step.y() / down))
         self.update()
 
     def _put_down(self, keep: bool) -> None:

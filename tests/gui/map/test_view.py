@@ -262,3 +262,16 @@ def test_with_no_map_nothing_fails_but_an_export(qtbot, show, tmp_path):
     qtbot.keyClick(view, Qt.Key.Key_Down)
     with pytest.raises(MmonError, match="no map"):
         view.export_picture(tmp_path / "map.png")
+
+
+@at_both_levels
+def test_a_map_spread_over_a_wide_window_still_follows_the_pointer(qtbot, show, fabric):
+    view, host = show(fabric), leaf_and_host(fabric)[1]
+    view.resize(1300, 400)
+    across = [view.point_of(node.id).x() for node in fabric.nodes]
+    assert max(across) - min(across) > 1000
+    target = view.point_of(host) + QPoint(70, -25)
+    drag(qtbot, view, view.point_of(host), QPoint(70, -25))
+    assert near(view.point_of(host), target)
+    wheel(view, target, 1)
+    assert near(view.point_of(host), target)
