@@ -112,6 +112,9 @@ def _our_frames(view: MapView, leaf: str) -> dict[str, float]:
     # The wheel turns without a pause, so the map stretches its last picture for most of these frames.
     times["Zoom"] = _median_ms(zoom, _SECONDS_EACH)
     QTest.qWait(100)
+    times["Sharp zoom"] = _median_ms(
+        lambda frame: view.zoom_by(_NOTCH if _zooming_in(frame) else 1 / _NOTCH, QPointF(grip)), _SECONDS_EACH
+    )
     view.fit()
     _mouse(view, QEvent.Type.MouseButtonPress, grip)
     times["Drag"] = _median_ms(

@@ -12,7 +12,7 @@ from mmon.drawing.scene import Floats, Mask
 _FEWEST_KEPT = 6
 _LONGEST_NUMBER = 7
 # A domain, or a long ending after the last number, is the same all over a cluster.
-_SHARED_ENDING = re.compile(r"(?:\.[A-Za-z][\w-]*+)++$|(?<=[0-9])[-_][A-Za-z_-]{4,}+$")
+_SHARED_ENDING = re.compile(r"(?>(?:\.[A-Za-z][\w-]*+)+)$|(?<=[0-9])[-_][A-Za-z_-]{4,}+$")
 _WIDTHS = {"iljI.,:;'|! ": 0.32, "ftr-/\\()[]": 0.42, "mwMW@%…": 1.0}
 
 

@@ -8,9 +8,9 @@ _NO_BREAK = "\xa0\u2007\u202f"
 _ESCAPE = r"\x1b(?:\[[0-9;:?]{0,40}+[A-Za-z]|\][^\x07\x1b]{0,256}+(?:\x07|\x1b\\)|\(B)"
 _without_escapes = partial(re.compile(_ESCAPE).sub, "")
 _OPENS_WITH_ESCAPE = re.compile(rf"[\s>]*+{_ESCAPE}")
-_LAST_RESET = re.compile(r"(?:\x1b(?:\[0{0,2}m|\[K|\(B)){1,4}+$")
-_NAME = re.compile(r'("(?:[^"\\]|\\.?)*+"?)')
-_QUOTING = re.compile(r"^(?:[ \t]*+>)++ ?", re.MULTILINE)
+_LAST_RESET = re.compile(r"(?>(?:\x1b(?:\[0{0,2}m|\[K|\(B)){1,4})$")
+_NAME = re.compile(r'("(?>(?:[^"\\]|\\.?)*)"?)')
+_QUOTING = re.compile(r"^(?>(?:[ \t]*+>)+) ?", re.MULTILINE)
 _SHORTEST_QUOTATION = 3
 
 

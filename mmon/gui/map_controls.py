@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from mmon.checks.losses import LOSS_CODES
-from mmon.gui.map.view import MapView
-from mmon.model.fabric import Arrangement, LinkKey
+from mmon.model.fabric import LinkKey
 from mmon.model.finding import Severity
 from mmon.model.overlay import Place
 from mmon.model.units import scaled
@@ -14,12 +13,6 @@ if TYPE_CHECKING:
     from mmon.gui.workspace import Workspace
 
 _MAPPING_OFF = "Mapping is off. Turn it on in the tool bar to see the network."
-
-
-class WorkspaceMap(MapView):
-    def rearrange(self, arrangement: Arrangement) -> None:
-        """As one step that can be undone, so that the steps before it still can."""
-        self._edit("Rearrange", arrangement)
 
 
 class MapControls:

@@ -10,7 +10,8 @@ from mmon.gui.availability import reasons_against
 from mmon.gui.board_controls import BoardControls
 from mmon.gui.comparing import Comparing
 from mmon.gui.launch import Launch
-from mmon.gui.map_controls import MapControls, WorkspaceMap
+from mmon.gui.map.view import MapView
+from mmon.gui.map_controls import MapControls
 from mmon.gui.panel_feed import PanelFeed
 from mmon.gui.policy_controls import PolicyControls
 from mmon.gui.route_picking import RoutePicking
@@ -36,7 +37,7 @@ class Workspace(QObject):
         self.title = opened.source.description.title
         self._launch: Launch | None = launch
         self.session = Session(opened.source, self, launch.lead_in)
-        self.map = WorkspaceMap()
+        self.map = MapView()
         window.setCentralWidget(self.map)
         self.map.setFocus()
         self.map.show_message("Reading the first sample…")

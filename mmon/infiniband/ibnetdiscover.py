@@ -21,7 +21,7 @@ _HEADER = re.compile(r'(Switch|Ca|Hca|Rt)\s*+([0-9]{1,3})\s*+"([^"]++)"\s*+(?:#\
 _PORT = re.compile(r'\[([0-9]{1,3})\][^"]*+"([^"]++)"\s*+\[([0-9]{1,3})\][^#"]*+(?:#.*"\s*+lid\s++[0-9]++\s*+(\S*+))?')
 _PORT_GUID = r"(?:\(([0-9a-fA-F]{5,16})\))?"
 # -g and ibdiagnet2 put a label for the socket before the GUID.
-_LABEL = r"(?:\[ext \d++\]|\((?![0-9a-fA-F]{5,16}\))[^()]*+\))*+\s*+"
+_LABEL = r"(?>(?:\[ext \d++\]|\((?![0-9a-fA-F]{5,16}\))[^()]*+\))*)\s*+"
 _OWN_ADDRESS = re.compile(rf"\[\d++\]{_LABEL}{_PORT_GUID}[^#]*+(?:#\s*+lid\s++(\d{{1,5}})\s++lmc\s++(\d))?")
 _PEER = re.compile(rf'[^"]*+"[^"]++"\s*+\[\d++\]{_LABEL}{_PORT_GUID}[^"]*+"(.*)"\s*+lid\s++(\d{{1,5}})')
 _GUID_SETTING = re.compile(

@@ -9,7 +9,7 @@ from mmon.files.reading import Input
 MOST_ROWS = 10 * MAX_NODES
 """For a form that gives a port one line. A three-level fat tree has under seven ports for each node."""
 # Standard output is buffered and standard error is not, so a merged warning can land inside a line.
-_SPLICED = re.compile(r"(?<=[^\n])((?:ibwarn: \[\d++\] [^\n]*+\n)++)([^\n]*+\n)?")
+_SPLICED = re.compile(r"(?<=[^\n])((?>(?:ibwarn: \[\d++\] [^\n]*+\n)+))([^\n]*+\n)?")
 
 
 def mended_blocks(input: Input, most_lines: int) -> Iterator[tuple[int, str]]:

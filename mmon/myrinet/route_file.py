@@ -20,7 +20,7 @@ _FIRST_SOURCE = re.compile(rf'^[ \t]*+(?:{INTEGER}\s++){{0,2}}"[^"\n]*+"\s*+{_SO
 _COUNTS = re.compile(rf"^[ \t]*+({INTEGER})\s++({INTEGER})\s*+\Z", re.MULTILINE)
 _ENTRY = re.compile(r'"([^"\n]*+)"([^"]*+)')
 _LIKE_ROUTE = re.compile(r'^[ \t]*+"[^"\n]*+"[ \t]*+[-(0-9][-0-9,() \t]*+$', re.MULTILINE)
-_PROSE = re.compile(r'^(?!(?:[-+]?[0-9]\w*+|[ \t,()])*+(?:"|$)).+', re.MULTILINE)
+_PROSE = re.compile(r'^(?!(?>(?:[-+]?[0-9]\w*+|[ \t,()])*)(?:"|$)).+', re.MULTILINE)
 # The most that six bits of a route byte hold.
 _DELTAS = range(-32, 32)
 _MOST_CARRIED = 1 << 20

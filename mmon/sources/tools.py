@@ -5,9 +5,10 @@ import re
 import shlex
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO
 
 from mmon.files.errors import MmonError, reason
@@ -70,11 +71,31 @@ def run_tool(
     via: Sequence[str], command: Sequence[str], out: IO[bytes], err: IO[bytes], limit: float, progress: Progress
 ) -> int:
     """Gives the exit status. Raises ToolFailed, or Cancelled."""
+    with ExitStack() as ending:
+        with _interrupts_deferred():
+            process = _start(via, command, out, err)
+            ending.callback(_end_group, process)
+        deadline = time.monotonic() + limit
+        while not _has_ended(process):
+            if _wants_terminal(process):
+                raise ToolFailed(f"{(via or command)[0]} stopped to ask something. {_NO_PROMPT}")
+            if time.monotonic() > deadline:
+                raise ToolFailed(
+                    f"{command[0]} timed out: it was stopped after {limit:.3g} s. Look for a mute switch or a hung "
+                    "subnet manager; on a slow fabric, set MMON_TOOL_SECONDS to allow longer"
+                )
+            if sum(os.fstat(file.fileno()).st_size for file in (out, err)) > MAX_INPUT_BYTES:
+                raise ToolFailed(f"{command[0]} printed more than mmon can read. Check the command given with --via")
+            progress.sleep(_POLL)
+    return process.returncode
+
+
+def _start(via: Sequence[str], command: Sequence[str], out: IO[bytes], err: IO[bytes]) -> subprocess.Popen[bytes]:
     # Debian keeps the tools in /usr/sbin, which only root has on its PATH.
     environment = os.environ | {"PATH": f"{os.environ.get('PATH', os.defpath)}:/usr/sbin:/sbin"}
     arguments = [*via, *command]
     try:
-        process = subprocess.Popen(
+        return subprocess.Popen(
             arguments, stdin=subprocess.DEVNULL, stdout=out, stderr=err, env=environment, process_group=0
         )
     except FileNotFoundError:
@@ -84,22 +105,21 @@ def run_tool(
         raise ToolFailed(f"{arguments[0]} was not found on this machine. {fix}") from None
     except (OSError, ValueError) as error:
         raise ToolFailed(f"{arguments[0]} cannot be run: {reason(error)}. Check its permissions and --via") from None
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Ctrl+C between a tool's start and the noting of its process would leave the tool running."""
+    caught: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.signal(number, lambda number, _: caught.append(number)) for number in numbers}
     try:
-        deadline = time.monotonic() + limit
-        while not _has_ended(process):
-            if _wants_terminal(process):
-                raise ToolFailed(f"{arguments[0]} stopped to ask something. {_NO_PROMPT}")
-            if time.monotonic() > deadline:
-                raise ToolFailed(
-                    f"{command[0]} timed out: it was stopped after {limit:.3g} s. Look for a mute switch or a hung "
-                    "subnet manager; on a slow fabric, set MMON_TOOL_SECONDS to allow longer"
-                )
-            if sum(os.fstat(file.fileno()).st_size for file in (out, err)) > MAX_INPUT_BYTES:
-                raise ToolFailed(f"{command[0]} printed more than mmon can read. Check the command given with --via")
-            progress.sleep(_POLL)
+        yield
     finally:
-        _end_group(process)
-    return process.returncode
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
 
 
 def _has_ended(process: subprocess.Popen[bytes]) -> bool:

@@ -45,7 +45,7 @@ def _first_hit(path: str, environment: Mapping[str, str], customization: str, ki
     escapes = {"N": CLASS, "T": kind, "S": "", "C": customization, "L": locale}
     escapes |= zip("ltc", parts.groups(), strict=True)
     path = re.sub("%.", lambda found: _SYSTEM_PATH if found[0] == "%D" else found[0], path)
-    for pattern in re.findall("(?:^|:)((?:%.?|[^:%])*+)", path):
+    for pattern in re.findall("(?:^|:)((?>(?:%.?|[^:%])*))", path):
         # An empty element stands for the bare class name, in the working folder.
         file = re.sub("%(.)", lambda found: escapes.get(found[1], found[1]), pattern or "%N%S")
         if os.path.isfile(file) and os.access(file, os.R_OK):

@@ -10,7 +10,7 @@ _STATEMENT = re.compile(
     r"""[ \t]*+(?:
         \#[ \t]*+include[ \t]*+"(?P<include>[^"\n]*+)"[^\n]*+
       | [!\#][^\n]*+
-      | (?P<specifier>[^:\n]*+):(?:[ \t]|\\\n)*+(?P<value>(?:[^\\\n]|\\.?)*+)
+      | (?P<specifier>[^:\n]*+):(?>(?:[ \t]|\\\n)*)(?P<value>(?>(?:[^\\\n]|\\.?)*))
       | [^\n]*+
     )\n?""",
     re.VERBOSE | re.DOTALL,

@@ -94,6 +94,10 @@ class MapView(Canvas):
             self.undo_stack.clear()
             self._arrange(arrangement)
 
+    def rearrange(self, arrangement: Arrangement) -> None:
+        """As one step that can be undone, so that the steps before it still can."""
+        self._edit("Rearrange", arrangement)
+
     def set_details(self, details: Callable[[Place], str] | None) -> None:
         self._details = details
 

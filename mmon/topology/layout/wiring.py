@@ -1,14 +1,13 @@
 """A fabric as the layout sees it: a graph of switches, each with the hosts that are drawn with it."""
 
-import re
 from collections import deque
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from mmon.model.fabric import Fabric
+from mmon.model.name_lists import natural
 
 Graph = Mapping[str, Collection[str]]
-_DIGITS = re.compile(r"[0-9]+")
 
 
 @dataclass(frozen=True)
@@ -19,11 +18,6 @@ class Wiring:
     """By switch, in port order. Routers count as hosts here."""
     strays: list[str]
     """Hosts with no cable to a switch. Those cabled to each other are adjacent."""
-
-
-def natural(name: str) -> str:
-    """A sort key that puts node9 before node10."""
-    return _DIGITS.sub(lambda digits: digits[0].rjust(12, "0"), name.casefold())
 
 
 def distances(graph: Graph, starts: Iterable[str]) -> dict[str, int]:
