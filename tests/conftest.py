@@ -26,6 +26,11 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_make_parametrize_id(val, argname):
+    """A file's content makes a poor name, and gzip's holds the time, so parallel workers would disagree on it."""
+    return argname if isinstance(val, bytes) or (isinstance(val, str) and "\n" in val) else None
+
+
 @pytest.fixture(scope="session")
 def data():
     """The samples that are part of the project."""
