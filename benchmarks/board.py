@@ -1,20 +1,15 @@
 """How the simulator and board sampling scale: with simulated time, and with the size of the network."""
 
-import time
 from collections.abc import Callable, Iterator
 
 from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 from mmon.sources.images import open_demo
 from mmon.sources.source import Options, Request, Simulated
 
 
 def _least_ms(work: Callable[[], object], runs: int) -> float:
-    times = []
-    for _ in range(runs):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return 1000 * min(times)
+    return 1000 * cpu_seconds(work, runs)
 
 
 def _first_sample_ms(hosts: int) -> float:

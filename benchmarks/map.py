@@ -1,12 +1,10 @@
 """The map at 11,664 hosts on 1600x1000: its frames, a whole run from text to picture, and how its time grows."""
 
-import gc
 import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +12,7 @@ import numpy as np
 
 from benchmarks.figure import Figure
 from benchmarks.map_frames import HOSTS, frame_figures, with_faults
+from benchmarks.timing import cpu_seconds
 from mmon.drawing.chart import chart_of
 from mmon.files.reading import Input
 from mmon.infiniband.ibnetdiscover import read_ibnetdiscover
@@ -70,24 +69,14 @@ def _whole_runs(fabric: Fabric, folder: Path) -> Iterator[Figure]:
     yield Figure("First window, no source", first, "s", 2, bare, "a bare PySide6 window")
 
 
-def _least_seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(5):
-        gc.collect()
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def _stages(hosts: int) -> dict[str, float]:
     fabric = fat_tree(hosts)
     text, broken = format_ibnetdiscover(fabric), with_faults(fabric)
     # A fabric keeps its indexes, and building them is part of the work.
     return {
-        "Open": _least_seconds(lambda: read_ibnetdiscover(Input.of(text))),
-        "Lay out": _least_seconds(lambda: chart_of(Overlay.plain(replace(fabric)))),
-        "Compare": _least_seconds(lambda: compare(replace(fabric), replace(broken))),
+        "Open": cpu_seconds(lambda: read_ibnetdiscover(Input.of(text))),
+        "Lay out": cpu_seconds(lambda: chart_of(Overlay.plain(replace(fabric)))),
+        "Compare": cpu_seconds(lambda: compare(replace(fabric), replace(broken))),
     }
 
 

@@ -66,7 +66,7 @@ def test_sources_are_merged_as_libxt_merges_them(variables, properties, options)
             write(home / name, claims(source) + "Mmon*net.background: white\nother*named: yes\n")
         for source in properties:
             x.xrdb(claims(source), "-global" if source == "manager" else "-screen")
-        variables = {"XFILESEARCHPATH": "~/system/%l/%T/%N:~/system/%T/%N%C%S", "LC_ALL": "C"} | variables
+        variables = {"XFILESEARCHPATH": "~/system/%l/%T/%N:~/system/%T/%N%C%S", "LC_ALL": "C", "LANG": "C"} | variables
         variables = {name: text.replace("~", x.home) for name, text in variables.items()}
         given = dict(zip(options[::2], options[1::2], strict=True))
         lines = (*claims("xrm").splitlines(), *([given["-xrm"]] if "-xrm" in given else []))
