@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -34,12 +35,16 @@ def main(names: list[str]) -> int:
     if unknown := set(names) - set(known):
         print(f"no benchmark called {', '.join(sorted(unknown))}; there are: {', '.join(known)}", file=sys.stderr)
         return 2
+    if len(names) != 1:
+        # A process each, so that what one leaves in memory does not slow the next.
+        runs = [subprocess.run([sys.executable, "-m", "benchmarks", name], check=False) for name in names or known]
+        return int(any(run.returncode for run in runs))
+    print(f"\n{names[0]}\n")
     print("| What | Measured | Baseline | Ratio | At most | Met |\n|---|---|---|---|---|---|")
     missed = False
-    for name in names or known:
-        for figure in import_module(f"benchmarks.{name}").run():
-            print(_row(figure), flush=True)
-            missed |= not figure.met
+    for figure in import_module(f"benchmarks.{names[0]}").run():
+        print(_row(figure), flush=True)
+        missed |= not figure.met
     return int(missed)
 
 

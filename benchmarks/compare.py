@@ -33,7 +33,7 @@ def _seconds(old: Fabric) -> float:
 def _growth(what: str, network: Callable[[int], Fabric], hosts: int) -> Figure:
     small, large = _seconds(network(hosts // 10)), _seconds(network(hosts))
     return Figure(
-        f"compare, {what} of {hosts:,} hosts", large, "s", _MOST_FOR_TEN_TIMES, small, f"{hosts // 10:,} hosts"
+        f"Compare, {what} of {hosts:,} hosts", large, "s", _MOST_FOR_TEN_TIMES, small, f"{hosts // 10:,} hosts"
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from benchmarks.figure import Figure
+from benchmarks.generated import forwarding_tables
 from benchmarks.timing import cpu_seconds
 from mmon.checks.cables import rank_cables
 from mmon.checks.policy import Policy
@@ -43,12 +44,6 @@ def _counter_text(fabric: Fabric) -> str:
     return "".join([*lines, summary])
 
 
-def _table_text(switches: int, lids: int) -> str:
-    rows = "".join(f"{lid:#06x} {lid % 36 + 1:03} \n" for lid in range(1, lids + 1))
-    header = "Unicast lids [0x0-{:#x}] of switch Lid {} guid {:#018x} (switch):\n"
-    return "".join(f"{header.format(lids, n, n)}{rows}{lids} valid lids dumped\n" for n in range(1, switches + 1))
-
-
 def run() -> Iterator[Figure]:
     text = format_ibnetdiscover(fat_tree(11664))
     parsing = _against_splitting("Parse ibnetdiscover, 11,664 hosts", text, read_ibnetdiscover, 8)
@@ -61,7 +56,7 @@ def run() -> Iterator[Figure]:
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     yield Figure("Peak memory of that parse", peak / 1e6, "MB", 60)
-    yield _against_splitting("Parse forwarding tables, 1.3 million rows", _table_text(100, 13284), read_tables, 1)
+    yield _against_splitting("Parse forwarding tables, 1.3 million rows", forwarding_tables(100, 13284), read_tables, 1)
     counters = _counter_text(fabric)
     yield _against_splitting("Parse ibqueryerrors, 69,984 ports", counters, read_ibqueryerrors, 8)
     ports = Sampler(fabric).sample(read_ibqueryerrors(Input.of(counters)))

@@ -3,7 +3,6 @@
 import io
 import json
 import tempfile
-import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from benchmarks import generated
 from benchmarks.figure import Figure
+from benchmarks.timing import cpu_seconds
 from mmon.cli.main import main
 
 # What it is, what its size counts, the usual size, and how to make one.
@@ -49,16 +49,12 @@ def _cost(content: str | bytes) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input")
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        times = []
-        for _ in range(3):
-            start = time.process_time()
-            _read(path)
-            times.append(time.process_time() - start)
+        seconds = cpu_seconds(lambda: _read(path))
         tracemalloc.start()
         _read(path)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-    return min(times), peak / 1e6
+    return seconds, peak / 1e6
 
 
 def run() -> Iterator[Figure]:

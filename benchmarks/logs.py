@@ -1,15 +1,14 @@
 """The time and memory to check a 200 MB libfabric log in which no two lines are alike."""
 
 import json
-import os
 import re
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.figure import Figure
+from benchmarks.timing import run_measured
 
 _SIZE = 200_000_000
 _SAMPLES = Path(__file__).parent.parent / "tests" / "data" / "logs" / "libfabric"
@@ -41,23 +40,15 @@ def write_log(path: Path, size: int) -> int:
     return count + 1
 
 
-def _measured(*arguments: str) -> tuple[float, float, str]:
-    """The processor seconds, the peak megabytes and the output of a new Python process."""
-    with subprocess.Popen([sys.executable, *arguments], stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        usage = os.wait4(process.pid, 0)[2]
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output
-
-
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "big.log")
         fault_line = write_log(path, _SIZE)
-        bare = min(_measured("-c", _BARE_LOOP, str(path))[0] for _ in range(_RUNS))
-        seconds, megabytes, output = min(_measured("-m", "mmon", "check", "--json", str(path)) for _ in range(_RUNS))
+        bare = min(run_measured([sys.executable, "-c", _BARE_LOOP, path]).cpu_seconds for _ in range(_RUNS))
+        check = [sys.executable, "-m", "mmon", "check", "--json", path]
+        _, megabytes, seconds, output = min(run_measured(check, status=1) for _ in range(_RUNS))
     found = [(finding["code"], finding["evidence"][0]["line"]) for finding in json.loads(output)["findings"]]
     if found != [("connection-refused", fault_line)]:
         raise AssertionError(f"planted connection-refused at line {fault_line}, found {found}")
-    yield Figure("check a 200 MB libfabric log", seconds, "s", 5, bare, "a loop that splits each line's prefix")
-    yield Figure("peak memory of that check", megabytes, "MB", 200)
+    yield Figure("Check a 200 MB libfabric log", seconds, "s", 5, bare, "a loop that splits each line's prefix")
+    yield Figure("Peak memory of that check", megabytes, "MB", 200)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.figure import Figure
 from mmon.files.progress import Progress
+from mmon.gui.application import start_qt
 from mmon.gui.desk import Desk
 from mmon.gui.launch import PANEL_NAMES, Launch
 from mmon.gui.workspace import Workspace
@@ -57,7 +58,7 @@ def _settle(workspace: Workspace) -> None:
 
 
 def run() -> Iterator[Figure]:
-    _application = QApplication.instance() or QApplication([])
+    _application = start_qt(screenshot=True)
     chance, resident = random.Random(1), {}
     with tempfile.TemporaryDirectory() as folder:
         desk = Desk(Settings(Path(folder, "settings.json")))

@@ -1,7 +1,6 @@
 """The map at 11,664 hosts on 1600x1000: its frames, a whole run from text to picture, and how its time grows."""
 
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ import numpy as np
 
 from benchmarks.figure import Figure
 from benchmarks.map_frames import HOSTS, frame_figures, with_faults
-from benchmarks.timing import cpu_seconds
+from benchmarks.timing import cpu_seconds, run_measured
 from mmon.drawing.chart import chart_of
 from mmon.files.reading import Input
 from mmon.infiniband.ibnetdiscover import read_ibnetdiscover
@@ -22,13 +21,6 @@ from mmon.model.overlay import Overlay
 from mmon.topology.compare import compare
 from mmon.topology.generate import fat_tree
 
-# A child's peak memory starts from its parent's size, so a small process stands between.
-_MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)
-"""
 _BARE_WINDOW = """
 import sys
 from PySide6.QtWidgets import QApplication, QMainWindow
@@ -47,11 +39,7 @@ def _in_turn(folder: Path, runs: int, *commands: tuple[object, ...]) -> list[tup
     # An installed program has its byte code. The first run writes it, and is not counted.
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
-    def measured(command: tuple[object, ...]) -> list[float]:
-        words = [sys.executable, "-c", _MEASURE, *map(str, command)]
-        return [float(number) for number in subprocess.check_output(words, env=environment, text=True).split()]
-
-    results = np.array([[measured(command) for command in commands] for _ in range(runs + 1)])
+    results = np.array([[run_measured(command, environment)[:2] for command in commands] for _ in range(runs + 1)])
     return [(seconds, megabytes) for seconds, megabytes in np.median(results[1:], axis=0).tolist()]
 
 

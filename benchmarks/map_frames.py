@@ -1,7 +1,6 @@
 """Times the map's frames in the real main window, beside a scene with an item for each node and link."""
 
 import random
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -13,11 +12,11 @@ import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPen, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QGraphicsScene, QGraphicsView, QWidget
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
 from benchmarks.figure import Figure
 from mmon.drawing.chart import Chart
-from mmon.gui import application as startup
+from mmon.gui.application import start_qt
 from mmon.gui.desk import Desk
 from mmon.gui.launch import Launch
 from mmon.gui.map.view import MapView
@@ -158,8 +157,7 @@ def _item_frames(chart: Chart, leaf: str) -> dict[str, float]:
 
 
 def frame_figures(folder: Path) -> Iterator[Figure]:
-    application = QApplication.instance() or QApplication(["mmon"])
-    sys.setswitchinterval(startup.SWITCH_SECONDS)
+    application = start_qt(screenshot=True)
     fabric = fat_tree(HOSTS)
     source, desk = _BusySubnet(fabric), Desk(Settings(writable=False))
     window = desk.new_window()

@@ -47,6 +47,8 @@ def draw_ground(sheet: Sheet, lifted: Lifted | None = None) -> None:
         _draw_network(sheet, np.flatnonzero(~lifted.node_mask), np.flatnonzero(~lifted.link_mask))
         still = lifted.share(marked(sheet), False)
         draw_marked_links(sheet, still)
+        sheet.scene += sheet.raised
+        sheet.raised.clear()
         draw_badges(sheet, still)
     _finish(sheet, whole=lifted is not None)
     if lifted:

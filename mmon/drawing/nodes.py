@@ -77,14 +77,14 @@ def _cells(sheet: Sheet, nodes: Indices) -> Floats:
     """Whole pixels, with one gap everywhere: the eye forgives cells that differ by a pixel, but not gaps."""
     camera, chart = sheet.camera, sheet.chart
     rects = np.empty((4, len(nodes)))
-    sizes = (chart.widths, sheet.stage.cell_heights)
+    sizes = (chart.widths.take(nodes), sheet.stage.cell_heights(nodes))
     for axis, (spare, middle, view) in enumerate(
         [(CELL_GAP, camera.x, camera.width), (ROW_GAP, camera.y, camera.height)]
     ):
         scale = camera.scales[axis] * camera.ratio
         gap = max(1, round(spare * scale)) if CELL_GAP * camera.scale * camera.ratio > 0.4 else 0
         centres = (sheet.stage.points[:, axis].take(nodes) - middle) * scale + (view * camera.ratio + gap) / 2
-        half = (sizes[axis].take(nodes) + spare) * (scale / 2)
+        half = (sizes[axis] + spare) * (scale / 2)
         rects[axis] = np.rint(centres - half)
         rects[axis + 2] = np.maximum(np.rint(centres + half) - rects[axis] - gap, 1)
     return (rects / camera.ratio).T

@@ -40,17 +40,19 @@ class Stage:
         labels, nodes = arrangement.labels, chart.nodes
         self.caption = cache(lambda node: caption(nodes[node], labels.get(nodes[node].id)))
 
-    @cached_property
-    def cell_heights(self) -> Floats:
-        hosts = np.where(np.isnan(self.chart.lanes), BODY_HEIGHT + 4, SLOT_HEIGHT - ROW_GAP)
-        return np.select([self.chart.is_switch, self.chart.is_chip], [_FOLDED_BODY, CHIP_SIZE], hosts)
+    def cell_heights(self, nodes: Indices) -> Floats:
+        chart = self.chart
+        hosts = np.where(np.isnan(chart.lanes.take(nodes)), BODY_HEIGHT + 4, SLOT_HEIGHT - ROW_GAP)
+        return np.where(
+            chart.is_switch.take(nodes), _FOLDED_BODY, np.where(chart.is_chip.take(nodes), CHIP_SIZE, hosts)
+        )
 
     def half_sizes(self, nodes: Indices, folded: bool, widening: float) -> Floats:
         """Half the width and height of each node as drawn: a switch's body, and a host's icon or its cell."""
         chart = self.chart
         switch, width = chart.is_switch[nodes], chart.widths[nodes]
         if folded:
-            return np.column_stack([width / 2, self.cell_heights[nodes] / 2])
+            return np.column_stack([width / 2, self.cell_heights(nodes) / 2])
         size = np.where(nodes == chart.own, OWN_SIZE, np.where(chart.is_chip[nodes], CHIP_SIZE / 32, 1.0))
         across = np.where(switch, width, ICON_WIDTH * size / widening)
         return np.column_stack([across / 2, np.where(switch, BODY_HEIGHT, ICON_HEIGHT * size) / 2])

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A busy worker thread keeps the GUI thread waiting this long at each of its calls into Qt. Python's default is 5 ms.
-SWITCH_SECONDS = 0.0002
+_SWITCH_SECONDS = 0.0002
 _NO_DISPLAY = "Text commands such as `mmon check` need no display, and neither does --screenshot."
 
 
@@ -42,7 +42,7 @@ def _pass_on(_: QtMsgType, __: QMessageLogContext, text: str) -> None:
         print(printable(text), file=sys.stderr)
 
 
-def _start_qt(screenshot: bool) -> QApplication:
+def start_qt(screenshot: bool) -> QApplication:
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
@@ -63,6 +63,7 @@ def _start_qt(screenshot: bool) -> QApplication:
         application = QApplication(["mmon"])
     finally:
         qInstallMessageHandler(_pass_on)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     return application
 
 
@@ -117,8 +118,7 @@ def _showing_faults(application: QApplication, fatal: bool) -> Iterator[None]:
 def run_application(
     sources: "Sequence[Opened]", logs: Sequence[Named], unopened: Sequence[str], launch: Launch, x_options: XOptions
 ) -> int:
-    application = _start_qt(bool(launch.screenshot))
-    sys.setswitchinterval(SWITCH_SECONDS)
+    application = start_qt(bool(launch.screenshot))
     settings = Settings(writable=not launch.screenshot)
     for warning in (*look.apply_look(application, x_options), *filter(None, [settings.warning])):
         _warn(warning)

@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -22,7 +22,7 @@ from mmon.drawing.sheet import Accents, Heat, Sheet
 from mmon.drawing.stage import Stage
 from mmon.files.errors import MmonError
 from mmon.gui import look
-from mmon.gui.map.painting import Typeface, paint_scene
+from mmon.gui.map.painting import Typeface, area_of, paint_scene
 from mmon.gui.map.picture import image_of, save_sheet
 from mmon.model.fabric import Arrangement, LinkKey
 from mmon.model.finding import Severity
@@ -51,6 +51,8 @@ class Canvas(QWidget):
         self._ground_image: QImage | None = None
         self._ground_shown = False
         self._top: Scene = []
+        self._carried: tuple[Sheet, Sheet] | None = None
+        self._covered = QRect()
         self._stretchable: tuple[Camera, QImage] | None = None
         self._painted_at = self._drawing_takes = 0.0
         self._hurry = QTimer(self, singleShot=True, interval=_SETTLE_MS)
@@ -230,6 +232,24 @@ class Canvas(QWidget):
             painter.drawImage(0, 0, self._ground_image)
         self._ground_shown = True
 
+    def _carry_to(self, stage: Stage) -> None:
+        """A step of a drag. Only where the top layer was, and where it will be, is painted again."""
+        self._stage = stage
+        if self._ground is None or self._ground_image is None or self._ground.camera != self.camera:
+            self.update()
+            return
+        top = self._top_over(self._ground, stage)
+        self.update(self._covered | area_of(top.scene, self._typeface))
+
+    def _top_over(self, ground: Sheet, stage: Stage) -> Sheet:
+        """During a drag it is drawn once for each step, before the paint that shows it."""
+        drawn_over, top = self._carried or (None, None)
+        if top is None or drawn_over is not ground or top.stage is not stage or top.accents is not self._accents:
+            top = over(ground, stage, self._accents)
+            draw_top(top, self._lifted)
+        self._carried = (ground, top) if self._lifted else None
+        return top
+
     def _hurry_if_behind(self) -> None:
         """If the wheel turns faster than the map can be drawn, some frames stretch the last picture instead."""
         if perf_counter() - self._painted_at < self._drawing_takes / 2:
@@ -261,9 +281,10 @@ class Canvas(QWidget):
             else:
                 ground = self._grounded(sheet)
                 self._paint_ground(painter, ground)
-                top = over(ground, sheet.stage, self._accents)
-                draw_top(top, self._lifted)
-            if not self._lifted:
+                top = self._top_over(ground, sheet.stage)
+            if self._lifted:
+                self._covered = area_of(top.scene, self._typeface)
+            else:
                 draw_legend(top)
             paint_scene(painter, top.scene, self._typeface, sheet.camera.ratio)
             self._top, self._painted_at = top.scene, perf_counter()

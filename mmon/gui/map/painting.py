@@ -16,6 +16,8 @@ from mmon.drawing.theme import Theme
 _MEASURING_SIZE = 100
 _SMOOTH = QPainter.RenderHint.Antialiasing
 _LARGE_BOX = 60
+_FARTHEST = 16_000
+_BLEED = 3
 
 
 class Typeface:
@@ -67,6 +69,30 @@ def paint_scene(painter: QPainter, scene: Scene, typeface: Typeface, ratio: floa
                 typeface.write(painter, layer)
 
 
+def area_of(scene: Scene, typeface: Typeface) -> QRect:
+    """A rectangle round all that painting the scene would touch."""
+    corners = [np.empty((0, 2))]
+    for layer in scene:
+        match layer:
+            case Boxes():
+                corners += [layer.rects[:, :2], layer.rects[:, :2] + layer.rects[:, 2:]]
+            case Lines():
+                points = layer.segments.reshape(-1, 2)
+                corners += [points - layer.width, points + layer.width]
+            case Stamps():
+                reach = _reach(layer.glyph)
+                corners += [layer.centres - reach, layer.centres + reach]
+            case Texts():
+                for x, y, text in layer.items:
+                    right = x + (typeface.ruler.width(text, layer.bold) + 1) * layer.size
+                    corners.append(np.array([(x, y - layer.size), (right, y + layer.size)]))
+    points = np.concatenate(corners).clip(-_FARTHEST, _FARTHEST)
+    if not len(points):
+        return QRect()
+    area = QRectF(QPointF(*points.min(axis=0).tolist()), QPointF(*points.max(axis=0).tolist()))
+    return area.toAlignedRect().adjusted(-_BLEED, -_BLEED, _BLEED, _BLEED)
+
+
 def _as_qt(array: np.ndarray[Any, Any], kind: type) -> Any:
     """The array's own memory, seen as Qt's structures. A Python object for each would take longer than a frame."""
     return Shiboken.wrapInstance(array.ctypes.data, kind)
@@ -75,7 +101,7 @@ def _as_qt(array: np.ndarray[Any, Any], kind: type) -> Any:
 def _fill(painter: QPainter, rects: np.ndarray[Any, Any], colour: str, ratio: float) -> None:
     # A QRect is its left, top, right and bottom pixels, and whole device pixels take Qt's quickest path.
     left, top, width, height = rects.T
-    corners = np.rint(np.array([left, top, left + width, top + height]) * ratio).clip(-16_000, 16_000)
+    corners = np.rint(np.array([left, top, left + width, top + height]) * ratio).clip(-_FARTHEST, _FARTHEST)
     corners[2:] -= 1
     pixels = np.ascontiguousarray(corners.T, dtype=np.int32)
     painter.save()
@@ -153,14 +179,20 @@ def _lines(painter: QPainter, lines: Lines) -> None:
 
 
 @lru_cache(maxsize=128)
-def _sprite(glyph: Glyph, ratio: float) -> QImage:
+def _reach(glyph: Glyph) -> tuple[float, float]:
+    """How far it extends from its centre, across and down."""
     reach = np.zeros(2)
     for shape in glyph:
         points = np.array(shape.numbers).reshape(-1, 2)
         reach = np.maximum(
             reach, np.abs(points if shape.radius is None else points.cumsum(axis=0)).max(axis=0) + shape.width
         )
-    half_width, half_height = (ceil(half * ratio) for half in reach.tolist())
+    return float(reach[0]), float(reach[1])
+
+
+@lru_cache(maxsize=128)
+def _sprite(glyph: Glyph, ratio: float) -> QImage:
+    half_width, half_height = (ceil(half * ratio) for half in _reach(glyph))
     image = QImage(2 * half_width, 2 * half_height, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(0)
     with QPainter(image) as painter:

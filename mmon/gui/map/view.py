@@ -203,8 +203,7 @@ class MapView(Canvas):
             self._lifted = Lifted(press.resting, press.resting.with_hosts(carried))
             self._redraw()
         step, (across, down) = press.last - press.start, self._camera.scales
-        self._stage = Stage(chart, moved(press.resting, press.carried, step.x() / across, step.y() / down))
-        self.update()
+        self._carry_to(Stage(chart, moved(press.resting, press.carried, step.x() / across, step.y() / down)))
 
     def _put_down(self, keep: bool) -> None:
         if self._lifted is not None and self._stage:

@@ -100,6 +100,20 @@ def test_a_dragged_leaf_takes_its_hosts_and_undo_puts_them_back(qtbot, show, fab
     assert view.grab().toImage() == picture
 
 
+@at_both_levels
+def test_a_drag_leaves_no_trail_on_the_screen(qtbot, show, fabric):
+    view, (leaf, _) = show(fabric), leaf_and_host(fabric)
+    view.set_selection(Place(nodes=(leaf,)))
+    start = view.point_of(leaf)
+    qtbot.mousePress(view, LEFT, pos=start)
+    for step in (QPoint(20, 0), QPoint(30, 10), QPoint(-150, 90), QPoint(200, -120), QPoint(5, 5)):
+        qtbot.mouseMove(view, start + step)
+        QApplication.processEvents()
+    on_screen = pixels(view.screen().grabWindow(view.winId()).toImage())
+    assert np.array_equal(on_screen, pixels(view.grab().toImage()))
+    qtbot.mouseRelease(view, LEFT, pos=start)
+
+
 def test_escape_abandons_a_drag(qtbot, show):
     view = show(SMALL)
     start = view.point_of("h1.1")
