@@ -180,7 +180,7 @@ class _Blame:
         return stops
 
     def _far_end(self, example: Example) -> End | None:
-        """Where a lost cable went. The way home is the deltas reversed and negated, so it stops at the other end."""
+        """Where a lost cable went. A route retraced from its destination stops at the other end."""
         there = example.trace
         if not example.deltas:
             return None

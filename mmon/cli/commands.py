@@ -10,5 +10,5 @@ COMMANDS = {
     "routes": "write deadlock-free routes for all pairs of hosts",
     "dump": "save everything that a source shows in one file",
     "check": "find what is wrong with a network, or with a run from its logs",
-    "sim": "run the simulator on a board file until interrupted",
+    "sim": "simulate a board in a file, for another mmon to watch",
 }

@@ -69,7 +69,7 @@ def add_source(parser: argparse.ArgumentParser, name: str = "source") -> None:
 
 def add_simulator_options(add: Callable[..., object]) -> None:
     """`add` is the `add_argument` of a parser or group."""
-    add("--fabric", metavar="MAP|clos:HOSTS", help="the network that a simulated MCP sits on")
+    add("--fabric", metavar="MAP|clos:HOSTS", help="the network to simulate")
     add(
         "--fault",
         dest="faults",
@@ -86,13 +86,13 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
         dest="with_files",
         action="append",
         metavar="FILE",
-        help="routes or port counters that belong to it; a second file of counters is a later sample",
+        help="add its routes or port counters; give counters twice, earlier first, to get rates",
     )
     add("--interval", type=_interval, metavar="SECONDS", help="time between two samples or two counter files")
     add("--node-name-map", metavar="FILE", help="infiniband-diags' file of GUIDs and names")
     add_simulator_options(add)
     add("--after", type=seconds, default=10.0, metavar="SECONDS", help="simulated time before sampling (default 10)")
-    add("--board", metavar="FILE", help="read this mapped board instead of simulating one")
+    add("--board", metavar="FILE", help="watch this mapped board, and simulate nothing")
     add("--via", metavar="COMMAND", help="put this before each InfiniBand tool, such as 'sudo -n' or 'ssh admin1'")
     add("--sysfs", metavar="DIR", help="for hca, instead of /sys/class/infiniband")
 

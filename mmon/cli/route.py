@@ -13,7 +13,7 @@ from mmon.model.routes import ORIGIN_WORDS, Trace
 from mmon.model.units import counted
 from mmon.sources.sampling import fabric_of, opened
 from mmon.topology.itinerary import itinerary
-from mmon.topology.routing import by_one_port, route_between
+from mmon.topology.routing import by_one_port, route_back, route_between
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
     for node, word in zip(nodes, words, strict=True):
         if len(node.ports) > 1 and start != finish and (port := port_called(node, word)):
             snapshot = by_one_port(snapshot, End(node.id, port))
-    there, back = route_between(snapshot, start, finish), route_between(snapshot, finish, start)
+    there = route_between(snapshot, start, finish)
+    back = route_back(snapshot, there)
     if "routes" in snapshot.stale:
         remark("the routes are stale: they could not be read this time")
     if arguments.json:

@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Literal
 
 from PySide6.QtCore import QDir, QEvent, QSize, QStandardPaths, Qt
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF, QIcon
@@ -23,7 +22,6 @@ from mmon.xresources.settings import Settings, settings_of
 from mmon.xresources.theming import theme_of
 from mmon.xresources.values import parse_scheme
 
-Scheme = Literal["system", "light", "dark"]
 _SAMPLE = "Net Receive Bytes 837,834,927"
 _MOST_WIDENING = 2.0
 _STATE_INKS = {"good": "good", "note": "accent", "warning": "warning", "error": "error", "unknown": "muted"}

@@ -66,10 +66,7 @@ class MainWindow(QMainWindow):
 
     def _place(self) -> None:
         remembered = QByteArray.fromBase64(self.settings.get("geometry", "").encode("ascii", "ignore"))
-        if QGuiApplication.platformName() == "offscreen":
-            # Its made-up screen is small, and need not hold a screenshot back.
-            self.resize(_SIZE)
-        elif not self.restoreGeometry(remembered):
+        if QGuiApplication.platformName() == "offscreen" or not self.restoreGeometry(remembered):
             self.resize(on_screen(_SIZE, self))
         look.place_main_window(self)
         if self.desk.windows:

@@ -1,6 +1,7 @@
 """Sizes and places a window as X resources ask, and as the screen allows."""
 
 from PySide6.QtCore import QEvent, QObject, QSize
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDockWidget, QWidget
 
 from mmon.xresources.settings import Settings
@@ -17,6 +18,9 @@ _ALIASES = {"Net": "XmScrolledWindow", "top": "debugDialog.pane.top"}
 
 def on_screen(size: QSize, window: QWidget) -> QSize:
     """No larger than fits the window's screen, with its frame."""
+    if QGuiApplication.platformName() == "offscreen":
+        # Its made-up screen is small, and need not hold a screenshot back.
+        return size
     return size.boundedTo(window.screen().availableSize() - _FRAME)
 
 

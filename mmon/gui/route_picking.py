@@ -129,7 +129,7 @@ class RoutePicking:
             self._hint(str(error))
 
     def _show_route(self, snapshot: Snapshot) -> None:
-        from mmon.topology.routing import route_between
+        from mmon.topology.routing import route_back, route_between
         from mmon.topology.severed import severed_route
 
         fabric, drawn = snapshot.fabric, self._session.survey.drawn
@@ -148,8 +148,8 @@ class RoutePicking:
         def trace(progress: Progress) -> _Ways:
             ways: _Ways
             if destination in fabric.by_id:
-                there, back = route_between(snapshot, source, destination), route_between(snapshot, destination, source)
-                ways = fabric, there, back
+                there = route_between(snapshot, source, destination)
+                ways = fabric, there, route_back(snapshot, there)
             else:
                 ways = *severed_route(fabric, *survey.lost(), source, destination, known), None
             progress.check()

@@ -64,7 +64,7 @@ class StartPage(QScrollArea):
         words.setSpacing(0)
         words.addStretch()
         words.addWidget(_label("mmon", "title"))
-        words.addWidget(_label("Is the network healthy, what changed, and where is the fault?", "muted"))
+        words.addWidget(_label("Find the fault in a Myrinet or InfiniBand network.", "muted"))
         words.addStretch()
         heading = QHBoxLayout()
         heading.setSpacing(14)

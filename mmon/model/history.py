@@ -1,4 +1,4 @@
-"""Turns a run of snapshots into rates and totals, across wraps and resets."""
+"""Works out rates and running totals from successive snapshots, though counters wrap and are reset."""
 
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence

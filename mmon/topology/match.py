@@ -1,4 +1,4 @@
-"""Pairs the nodes of two fabrics: by a key that both have, and by structure for anonymous Myrinet switches."""
+"""Says which nodes of two fabrics are the same. Myrinet switches have no identity, so their cabling decides."""
 
 from collections.abc import Mapping
 from collections.abc import Set as AbstractSet

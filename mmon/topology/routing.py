@@ -6,7 +6,7 @@ from functools import cached_property
 from mmon.files.errors import MmonError
 from mmon.model.fabric import End, Fabric
 from mmon.model.forwarding import ForwardingTables
-from mmon.model.routes import Origin, Routes, Trace
+from mmon.model.routes import Hop, Origin, Routes, Trace
 from mmon.model.snapshot import Snapshot
 from mmon.topology.updown import SwitchGraph, UpDown, hops_between, ranks_by_distance, spread_tree, tree_deltas
 
@@ -116,3 +116,14 @@ def route_between(snapshot: Snapshot, source: str, destination: str) -> Trace:
     if routes is None or to_crossbar or not routes.knows(source):
         routes = computed_routes(fabric)
     return routes.trace(source, destination)
+
+
+def route_back(snapshot: Snapshot, there: Trace) -> Trace:
+    """A Myrinet route always works backwards too, which is a better guess than any other where none is known."""
+    back = route_between(snapshot, there.destination, there.source)
+    fabric = mapped_fabric(snapshot)
+    between_hosts = all(fabric.by_id[node].kind == "host" for node in (there.source, there.destination))
+    if back.origin != "computed" or fabric.network != "myrinet" or not (there.complete and between_hosts):
+        return back
+    hops = tuple(Hop(hop.node, hop.exit, hop.entry) for hop in reversed(there.hops))
+    return Trace(there.destination, there.source, "computed", hops, there.links[::-1])

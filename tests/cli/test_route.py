@@ -47,3 +47,10 @@ def test_wrong_arguments_say_what_to_do(mmon, ring):
     assert "add `--with" in mmon("route", ring[2], "ash", "oak").err
     assert "is not a GM route file" in mmon("route", ring[0], "--with", ring[0], "ash", "oak").err
     assert mmon("route", *ring, "ash", "nobody").status == 2
+
+
+def test_the_way_back_from_a_board_is_its_route_retraced(mmon):
+    route = mmon("route", "demo", "alder", "yew", "--json").json
+    assert (route["origin"], route["back"]["origin"], len(route["hops"])) == ("mcp", "computed", 3)
+    retraced = [(hop["node"], -hop["delta"]) for hop in reversed(route["hops"])]
+    assert [(hop["node"], hop["delta"]) for hop in route["back"]["hops"]] == retraced

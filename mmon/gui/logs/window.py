@@ -40,12 +40,13 @@ class LogWindow(QMainWindow):
     def __init__(self, paths: Sequence[Named] = (), settings: Settings | None = None) -> None:
         super().__init__()
         self.setObjectName("logWindow")
-        self.setWindowTitle("Log — mmon")
+        self.setWindowTitle("Log – mmon")
         self.setAcceptDrops(True)
         self._settings = settings or Settings()
         remembered = QByteArray.fromBase64(self._settings.get(_GEOMETRY_KEY, "").encode("ascii", "ignore"))
         if not self.restoreGeometry(remembered):
             self.resize(on_screen(_SIZE, self))
+        look.place_main_window(self)
         self.worker = Worker(self)
         self.run_view = RunView()
         self.placeholder = Placeholder(_INVITATION, "log")
@@ -157,7 +158,7 @@ class LogWindow(QMainWindow):
             action.setToolTip("" if loaded else "Open a log first")
 
     def _show_run(self, loaded: Loaded) -> None:
-        self.setWindowTitle(f"{printable(_title(loaded.paths)).replace('[*]', '[*][*]')} — mmon")
+        self.setWindowTitle(f"{printable(_title(loaded.paths)).replace('[*]', '[*][*]')} – mmon")
         self._pages.setCurrentWidget(self.run_view)
         self.run_view.show_run(loaded)
         self._show_rest()
