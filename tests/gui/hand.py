@@ -70,7 +70,15 @@ class Hand:
         return dialog
 
     def enter_file(self, path):
-        name = self.dialog(QFileDialog).findChild(QLineEdit, "fileNameEdit")
+        """Without completions, whose list pops up when it likes and would take the Return."""
+        dialog = self.dialog(QFileDialog)
+        name, closed = dialog.findChild(QLineEdit, "fileNameEdit"), []
+        name.setCompleter(None)
+        dialog.accepted.connect(lambda: closed.append(True))
+        QApplication.clipboard().setText(str(path))
         self.click(name)
         self.key("ctrl+a")
-        self.type(str(path))
+        self.key("ctrl+v")
+        self._windows.until(lambda: name.text() == str(path))
+        self.key("Return")
+        self._windows.until(lambda: closed)

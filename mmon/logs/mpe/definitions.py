@@ -73,7 +73,7 @@ class Definitions:
     def learn_from(self, others: "list[Definitions]") -> None:
         """Take from other leftovers the states that only rank 0 defines, and the members of communicators."""
         numbers = {identifier: number for number, identifier in self.identifiers.items()}
-        for other in others:
+        for other in (other for other in others if other is not self):
             if len(other.edges) > len(self.edges) or len(other.event_names) > len(self.event_names):
                 self.state_names = other.state_names | self.state_names
                 self.event_names = other.event_names | self.event_names

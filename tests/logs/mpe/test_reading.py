@@ -9,6 +9,7 @@ from mmon.files.errors import ReadError
 from mmon.files.progress import Progress
 from mmon.files.reading import open_input
 from mmon.logs.mpe.clog2 import Clog2File
+from mmon.logs.mpe.definitions import Definitions
 from tests.logs.reading import alarms, codes, run_of, run_of_text
 
 TYPE_NAMES = {0: "endlog", 1: "endblock", 2: "statedef", 3: "eventdef", 4: "constdef", 5: "bare", 7: "msg"}
@@ -121,3 +122,13 @@ def test_a_false_count_of_ranks_is_reported(data):
     raw = (data / "logs/clog2/ring4.clog2").read_bytes().replace(b"world_size=\x004", b"world_size=\x009")
     (finding,) = run_of_text(raw).findings
     assert (finding.code, "counts 9 ranks, but it holds 4" in finding.text) == ("trace-damaged", True)
+
+
+def test_two_communicators_with_one_identifier_leave_the_messages_as_they_are(traces, tmp_path):
+    whole = traces / "split4.clog2"
+    identifiers = Definitions(Clog2File(open_input(whole)), Progress()).identifiers
+    data, last = whole.read_bytes(), identifiers[max(identifiers)]
+    for identifier in identifiers.values():
+        data = data.replace(identifier, last)
+    (tmp_path / "garbled").write_bytes(data)
+    assert dict(run_of(tmp_path / "garbled").facts)["messages"] == dict(run_of(whole).facts)["messages"]
