@@ -60,7 +60,8 @@ def run(arguments: argparse.Namespace) -> int:
     target, options = identify(arguments.source), source_options(arguments)
     facts: Facts
     summary: tuple[str, ...] = ()
-    if target.is_log:
+    # Only `check` has something to say about an empty file; a failed copy of anything looks the same.
+    if target.is_log and not target.is_empty:
         logs = run_of([target], options)
         facts, summary = {"kind": logs.kind, "format": logs.format, **dict(logs.facts)}, logs.summary
     else:

@@ -99,11 +99,15 @@ class Target:
         """Any text may be: a job's output need not hold one line from a library."""
         return self.is_log or (not self.is_source and self.input is not None and "\0" not in self.input.head_text)
 
+    @property
+    def is_empty(self) -> bool:
+        return self.input is not None and not self.input.head_text.strip()
+
     def refusal(self) -> ReadError:
         """Why it cannot be opened as a source."""
         if self.input is None:
             return ReadError(self.word, "is a folder; `mmon check` reads a folder of logs")
-        if not self.input.head_text.strip():
+        if self.is_empty:
             return self.input.error("is empty")
         if self.is_log:
             return self.input.error("is a log, and holds no network; `mmon check` explains it")

@@ -22,3 +22,9 @@ def test_a_dangling_peer_is_reported_and_only_its_link_is_counted(mmon, data, tm
         info, listed = mmon("info", file, "--json"), mmon("map", file, "--json").json
         assert (info.json["host_adapters"], info.json["links"], "never described" in info.err) == (2, 4, True)
         assert (len(listed["nodes"]), len(listed["undescribed"]), len(listed["links"])) == (4, 1, 4)
+
+
+def test_an_empty_file_is_not_taken_for_a_log(mmon, tmp_path):
+    (tmp_path / "mcp.dat").touch()
+    outcome = mmon("info", tmp_path / "mcp.dat")
+    assert (outcome.status, "mcp.dat: is empty" in outcome.err) == (2, True)
