@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QAbstractSlide
 from mmon.gui.actions import PANELS
 from mmon.gui.launch import PANEL_NAMES, Launch
 from mmon.model.overlay import Place
+from mmon.storage.settings import Settings
 from tests.gui.windows import codes, counter_rows, id_of
 
 
@@ -220,3 +221,13 @@ def test_the_keyboard_floats_a_panel_and_finds_its_way_back_to_the_map(windows):
     assert (dock.isFloating(), dock.size()) == (True, dock.wanted_size)
     windows.do(live, "to-map")
     windows.until(live.map.hasFocus)
+
+
+def test_settings_of_version_1_bring_back_the_window(windows, data):
+    windows.desk.settings = Settings(data / "settings" / "version-1.json", writable=False)
+    live = windows.open("demo")
+    docks, policy = live.feed.docks, live.session.wishes.policy
+    windows.until(lambda: docks.in_front("debug"))
+    state = docks.panels["debug"].state()
+    assert (docks.docks["findings"].isHidden(), state["rows"], state["l2"]) == (True, [["Freses", "unsigned"]], True)
+    assert (policy.thresholds, policy.ignored) == ({"SymbolErrorCounter": 10}, ("leaf03/7",))
