@@ -27,7 +27,12 @@ _HARDWARE_KEYS: tuple[_Keys, ...] = (
     lambda node: [(guid, node.id) for guid in _guids(node)],
 )
 """In order of trust. The last two tell apart nodes that were given one address or GUID by mistake."""
-_NAME_KEYS: tuple[_Keys, ...] = (lambda node: (plain_name(node),), lambda node: (node.host,))
+_NAME_KEYS: tuple[_Keys, ...] = (
+    lambda node: (plain_name(node),),
+    lambda node: (node.host,),
+    lambda node: [(node.name, node.id)] * (node.kind == "switch"),
+)
+"""The last is for switches with one name and no GUID, as a net file for ibsim can have."""
 
 
 def same_hardware(old: Node, new: Node) -> bool | None:

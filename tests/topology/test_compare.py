@@ -369,3 +369,8 @@ def test_a_real_subnet_differs_from_itself_only_by_the_cable_pulled(shared, name
     trunk = next(link for link in old.links if all(old.by_id[node].kind == "switch" for node, _ in link.key))
     assert kinds(old, old) == []
     assert kinds(old, without(old, links=[trunk])) == ["link-missing"]
+
+
+def test_switches_with_one_name_and_no_guid_do_not_differ_from_themselves():
+    twins = Fabric((Node("a", "leaf", "switch"), Node("b", "leaf", "switch")), (), "infiniband")
+    assert compare(twins, twins).changes == ()
