@@ -21,6 +21,7 @@ def exercise(data, folder):
     from mmon.sources.runs import read_logs
     from mmon.sources.sampling import sample_twice
     from mmon.sources.source import Options
+    from mmon.storage.dump import write_dump
     from mmon.storage.export import export_map
     from mmon.storage.prometheus import format_prometheus
     from mmon.topology.compare import compare
@@ -49,6 +50,9 @@ def exercise(data, folder):
             export_map(folder / "saved.map", fabric, arrangement)
         export_map(folder / "saved.mmonmap", fabric, arrangement)
         assert open_source(folder / "saved.mmonmap").recorded[-1].fabric == fabric
+    if source.recorded:
+        write_dump(folder / "saved.mmondump", source.recorded, "title")
+        assert open_source(folder / "saved.mmondump").recorded[-1].fabric == fabric
     return source.description.kind
 
 

@@ -11,7 +11,7 @@ from mmon.model.ports import ERROR_COUNTERS
 from mmon.model.units import counted
 
 _HEADER = re.compile(r'(Errors|Data Counters) for (?:0x[0-9a-fA-F]{1,16}\s++)?"(.*)"$')
-_ROW = re.compile(r"GUID\s++0x([0-9a-fA-F]{1,16})\s++port\s++(\d{1,3}|ALL):")
+_ROW = re.compile(r"GUID\s++0x([0-9a-fA-F]{1,16})\s++port\s++(25[0-5]|2[0-4]\d|[01]?\d?\d|ALL):")
 _CELL = re.compile(r"\[(\w++) == (\d{1,20})(?: \([^()\[\]]*+\))?\]")
 _SUMMARY = re.compile(r"##\s*+Summary:\s*+(\d{1,9}) nodes checked,\s*+(\d{1,9}) bad nodes")
 _FAILURES = re.compile(r"##\s*+(\d{1,9}) PMA query failures")

@@ -63,6 +63,8 @@ def _read_blocks(input: Input, troubles: Troubles) -> list[_Block]:
     last_field = (0, 0)
     for number, line in mended_lines(input, 2 * MOST_ROWS):
         if header := _HEADER.match(line):
+            if int(header[3]) > 255:
+                raise input.error(f"there is no port {header[3]}; they end at 255. Save the output again", number)
             scan: Scan = "extended" if header[1] else "basic"
             blocks.append(_Block(scan, int(header[2]), int(header[3]), number, _last_counter(scan, line), {}))
             if len(blocks) > MAX_NODES:

@@ -56,7 +56,7 @@ class Sampler:
     @cached_property
     def _by_lid(self) -> dict[int, str]:
         nodes = self.fabric.nodes if self.fabric else ()
-        lids = ((port.lid, 1 << min(port.lmc, 7), node.id) for node in nodes for port in node.ports if port.lid)
+        lids = ((port.lid, 1 << port.lmc, node.id) for node in nodes for port in node.ports if port.lid)
         return {lid + path: node for lid, paths, node in lids for path in range(paths)}
 
     @cached_property

@@ -173,3 +173,10 @@ def test_a_port_with_no_lid_leaves_only_its_own_counters_unknown(tmp_path):
     assert [(problem.nodes, "no LID" in problem.fix) for problem in snapshot.problems] == [(("node019 mlx5_0",), True)]
     assert counters(snapshot.ports, "node019 mlx5_0", 1) == {}
     assert counters(snapshot.ports, "node020 mlx5_0", 1)["SymbolErrorCounter"] == 0
+
+
+@pytest.mark.parametrize("name", ["new-counters.ibqueryerrors", "saturated/t0.perfquery"])
+def test_counters_of_a_port_that_cannot_be_are_reported_with_their_line(mmon, data, tmp_path, name):
+    (tmp_path / "bad").write_text(re.sub(r"port \d", "port 700", (data / "infiniband/odd" / name).read_text()))
+    outcome = mmon("counters", tmp_path / "bad")
+    assert ("700" in outcome.out, bool(re.search(r"bad:\d", outcome.err))) == (False, True)

@@ -238,3 +238,20 @@ def test_the_fingerprint_sees_cabling_but_not_time_or_order():
     shuffled = "\n\n".join([head.replace("10:59", "11:00"), *reversed(records)])
     assert fingerprint(Input.of(shuffled)) == fingerprint(Input.of(PLAIN))
     assert fingerprint(Input.of(PLAIN.replace("4xEDR", "1xEDR", 1))) != fingerprint(Input.of(PLAIN))
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad"),
+    [
+        ("multi-rail.ibnd", "lid 11 lmc 0", "lid 11 lmc 9"),
+        ("multi-rail.ibnd", "lid 11 ", "lid 99999 "),
+        ("multi-rail.ibnd", "[9]", "[900]"),
+        ("multi-rail.ibnd", "Switch\t36", "Switch\t360"),
+        ("split.ports", "    11  1 ", "    11 700 "),
+        ("split.ports", "    11  1 ", " 99999  1 "),
+    ],
+)
+def test_an_impossible_address_is_reported_and_the_map_can_still_be_saved(mmon, data, tmp_path, name, good, bad):
+    (tmp_path / name).write_text((data / "infiniband/odd" / name).read_text().replace(good, bad))
+    assert "was left out" in mmon("map", tmp_path / name, "-o", tmp_path / "a.mmonmap").err
+    assert mmon("info", tmp_path / "a.mmonmap").status == 0
