@@ -71,17 +71,18 @@ class MappedSource(BoardSource):
 
     def _standstill(self, before: Snapshot, progress: Progress) -> str:
         """Why the board is not running, or nothing if it is. A running board's clock never stops."""
-        memory = self._copy()
+        held = False
 
         def moved() -> bool:
-            nonlocal memory
+            nonlocal held
             memory = self._copy()
-            return memory != before.board and not memory.control & HOLD_IN_RESET
+            held = bool(memory.control & HOLD_IN_RESET)
+            return memory != before.board and not held
 
         patience = 0 if "board" in before.stale else _LONGEST_STANDSTILL
         if host.wait_for(moved, progress.sleep, patience):
             return ""
-        if memory.control & HOLD_IN_RESET:
+        if held:
             return "The board is held in reset."
         cause = "its simulator is not running" if self._board().eeprom.simulated else "its clock stands still"
         return f"The board has stopped: {cause}."
