@@ -36,7 +36,7 @@ def survey(network: Fabric, own: str, dead: Container[LinkKey] = ()) -> Survey:
         for port, far in sorted(network.peers[node].items()):
             near = End(node, port)
             listed = far < near if far.node == node else far.node in explored
-            if listed or (min(near, far), max(near, far)) in dead:
+            if listed or Link(near, far).key in dead:
                 continue
             cables.append((near, far))
             if far.node not in reached:

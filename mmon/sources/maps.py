@@ -61,7 +61,7 @@ def with_files(snapshots: tuple[Snapshot, ...], options: Options) -> tuple[Snaps
         return snapshots
     *earlier, last = snapshots
     if last.ports is not None or (last.fabric is not None and last.fabric.network == "infiniband"):
-        # Imported here because it brings NumPy, which a Myrinet map does without.
+        # Imported here because it brings the InfiniBand readers, which a Myrinet map does without.
         from mmon.sources.infiniband_files import attach
 
         return attach(snapshots, options)
