@@ -161,9 +161,8 @@ class LinesView(QTableView):
         places = islice((place for top, bottom in ranges for place in range(top, bottom + 1)), _MOST_COPIED + 1)
         if listing is not None and ranges:
             lines = [listing.text(int(self.lines.rows[place])) for place in places]
-            lines[_MOST_COPIED:] = [f"[only the first {_MOST_COPIED:,} lines were copied]"] * (
-                len(lines) > _MOST_COPIED
-            )
+            if len(lines) > _MOST_COPIED:
+                lines[-1] = f"[only the first {_MOST_COPIED:,} lines were copied]"
             QGuiApplication.clipboard().setText("\n".join(lines))
 
     def scrollTo(

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from mmon.files.progress import Progress
@@ -10,7 +10,6 @@ from mmon.files.reading import Input, Named, open_input
 from mmon.logs.listing import Listing
 from mmon.logs.run import Run, inputs_in, read_run
 from mmon.logs.timeline_index import TimelineIndex
-from mmon.model.name_lists import natural
 from mmon.sources.opening import FORMATS
 
 _TURN_SECONDS = 0.02
@@ -61,8 +60,3 @@ def load(paths: Sequence[Named], job: Progress) -> Loaded:
         timelines.append(TimelineIndex(traffic.timeline()))
     job.check()
     return Loaded(tuple(paths), run, listing, tuple(timelines))
-
-
-def in_natural_order(names: Iterable[str]) -> list[str]:
-    """Without repeats or the empty name, and with rank 2 before rank 10."""
-    return sorted(set(names) - {""}, key=natural)

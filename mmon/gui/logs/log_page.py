@@ -1,6 +1,6 @@
 """The log itself, under its filters, with a way to step through a finding's evidence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QTimer
@@ -10,11 +10,11 @@ from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
 from mmon.files.progress import Cancelled
 from mmon.gui.logs.lines import LinesView
-from mmon.gui.logs.loading import in_natural_order
 from mmon.gui.panels.placeholder import Placeholder
 from mmon.gui.plain import PlainLabel
 from mmon.gui.worker import Worker
 from mmon.logs.listing import LEVEL_ORDER, Filter, Listing, Rows
+from mmon.model.name_lists import natural
 from mmon.model.units import counted
 
 _LEVEL_TITLES = {
@@ -26,6 +26,11 @@ _LEVEL_TITLES = {
 _TYPING_PAUSE_MS = 150
 _MOST_CHOICES = 5000
 _BOX_FRAME = 44
+
+
+def _in_natural_order(names: Iterable[str]) -> list[str]:
+    """Without repeats or the empty name, and with rank 2 before rank 10."""
+    return sorted(set(names) - {""}, key=natural)
 
 
 class LogPage(QWidget):
@@ -76,8 +81,8 @@ class LogPage(QWidget):
         self._listing, self._evidence = listing, []
         labels = listing.labels
         levels = {label.level for label in labels}
-        ranks = in_natural_order(label.rank for label in labels)
-        providers = in_natural_order(label.provider for label in labels)
+        ranks = _in_natural_order(label.rank for label in labels)
+        providers = _in_natural_order(label.provider for label in labels)
         self._offer(self.rank, "All ranks", {name: name for name in ranks})
         self._offer(self.provider, "All providers", {name: name for name in providers})
         self._offer(self.level, "All levels", {name: _LEVEL_TITLES[name] for name in LEVEL_ORDER if name in levels})

@@ -18,6 +18,7 @@ LEVELS = {
     "min_debug": "debug",
     "debug": "debug",
 }
+LIBFABRIC_LEVELS = {"warn": "warning", "trace": "info", "info": "info", "debug": "debug"}
 
 _LIBFABRIC = re.compile(r"\(\):\d{1,9}<(warn|trace|info|debug)> ?")
 _MERCURY_HEAD = re.compile(
@@ -53,7 +54,7 @@ def entry_of(line: str) -> Entry:
         return Entry(
             "libfabric",
             rank,
-            "info" if found[1] == "trace" else LEVELS[found[1]],
+            LIBFABRIC_LEVELS[found[1]],
             rest[found.end() :],
             fields[-3][:40] if count >= 3 else "",
             fields[-4][:40] if count == 6 else "",

@@ -11,7 +11,7 @@ from mmon.files.reading import Input
 from mmon.logs.errnos import explained_errno
 from mmon.logs.launcher import without_colour
 from mmon.logs.libraries.causes import Row, Table
-from mmon.logs.libraries.grammar import Entry, entries_of, entry_of
+from mmon.logs.libraries.grammar import LIBFABRIC_LEVELS, Entry, entries_of, entry_of
 from mmon.model.finding import Evidence
 
 MOST_EVIDENCE = 5
@@ -20,8 +20,7 @@ _MOST_PROVIDERS = 200
 _MOST_PROCESSES = 20_000
 _LONGEST_EVIDENCE = 1200
 _LOOK_AHEAD = 4096
-_LIBFABRIC_LEVELS = {"warn": "warning", "trace": "info", "info": "info", "debug": "debug"}
-_LIBFABRIC_LEVEL = {level: re.compile(rf"<{level}>(?<=\d<{level}>)") for level in _LIBFABRIC_LEVELS}
+_LIBFABRIC_LEVEL = {level: re.compile(rf"<{level}>(?<=\d<{level}>)") for level in LIBFABRIC_LEVELS}
 _MERCURY_MARK = re.compile(r"# |HG: ")
 _NUMBERS = re.compile(r"0x[0-9a-f]+|\d+")
 _PASTED_NUMBER = re.compile(r"\A\d{1,6}(?=  |\t)")
@@ -104,7 +103,7 @@ class Scan:
         self.lines = first + block.count("\n", 0, -1)
         for level, pattern in _LIBFABRIC_LEVEL.items():
             if count := len(pattern.findall(text)):
-                self.levels["libfabric", _LIBFABRIC_LEVELS[level]] += count
+                self.levels["libfabric", LIBFABRIC_LEVELS[level]] += count
                 self.sources.add("libfabric")
         keys: dict[int, list[str]] = {}
         for found in self._table.screen.finditer(text):

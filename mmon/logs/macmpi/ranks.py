@@ -105,12 +105,12 @@ def _infer_by_traffic(logs: list[RankLog]) -> None:
     peers = {log: _peers(log) for log in logs}
     size = max(log.size or 0 for log in logs) or max([len(logs), *(peer + 1 for one in peers.values() for peer in one)])
     tallies = {log: Counter((one.direction, one.peer, one.tag) for one in log.transfers) for log in logs}
+    possible: set[int] = set(range(size)) if size == len(logs) else set().union(*peers.values())
 
     def settle() -> None:
         while len(logs) > 1 and 0 < len(unknown := [log for log in logs if log.rank is None]) <= _MOST_UNKNOWN:
             known = {log.rank: log for log in logs if log.rank is not None}
-            mentioned = set().union(*peers.values())
-            free = (set(range(size)) if size == len(logs) else mentioned) - known.keys()
+            free = possible - known.keys()
             for log in unknown:
                 scores = {rank: _mirrored(tallies[log], rank, known, tallies) for rank in free - peers[log]}
                 most = max(scores.values(), default=0)
