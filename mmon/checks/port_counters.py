@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from mmon.checks.cabling import cabling_of
 from mmon.checks.excess import Excess, excess_of
 from mmon.checks.policy import Policy
+from mmon.infiniband.report import ALL_PORTS
 from mmon.infiniband.troubles import some
 from mmon.model.fabric import End, Fabric
 from mmon.model.finding import Finding, Severity
@@ -70,7 +71,7 @@ class _Ports:
     def is_unplugged(self, row: int) -> bool:
         end = self.frame.layout.ends[row]
         peers = self._fabric.peers.get(end.node) if self._fabric and self._fabric.links else None
-        return peers is not None and end.port not in peers and end.port not in (0, 255)
+        return peers is not None and end.port not in peers and end.port not in (0, ALL_PORTS)
 
     def worst_first(self, chosen: NDArray[np.bool_], excess: Excess) -> list[int]:
         rows = np.flatnonzero(chosen & self.heeded)

@@ -12,7 +12,7 @@ from mmon.model.census import UNDESCRIBED
 from mmon.model.fabric import End, Fabric, Link, Node, Port, Rate
 from mmon.model.units import counted
 
-_LAST_PORT = 255
+LAST_PORT = 255
 _new = tuple.__new__
 
 
@@ -33,7 +33,7 @@ class Assembly:
         self._awaited: list[int] = []
 
     def add_node(self, node: Node, line: int) -> None:
-        if node.port_count > _LAST_PORT or not all(map(_can_be, node.ports)):
+        if node.port_count > LAST_PORT or not all(map(_can_be, node.ports)):
             self.troubles.add(f"{node.title} has a port, LID or LMC that cannot be, which was left out", line)
             ports = (port if _can_be(port) else Port(port.number, port.guid) for port in node.ports)
             node = node._replace(port_count=0, ports=tuple(filter(_can_be, ports)))
@@ -43,8 +43,8 @@ class Assembly:
 
     def add_link(self, node: str, port: int, peer: str, peer_port: int, rate: Rate | None, line: int) -> None:
         """One end's word that a link exists."""
-        if port > _LAST_PORT or peer_port > _LAST_PORT:
-            self.troubles.add(f"no port can be numbered above {_LAST_PORT}, so this link was left out", line)
+        if port > LAST_PORT or peer_port > LAST_PORT:
+            self.troubles.add(f"no port can be numbered above {LAST_PORT}, so this link was left out", line)
             return
         here = self._at[node]
         if port in here:
@@ -103,7 +103,7 @@ class Assembly:
 
 def _can_be(port: Port) -> bool:
     """A LID has 16 bits, and an LMC 3."""
-    return port.number <= _LAST_PORT and (port.lid or 0) < 1 << 16 and port.lmc < 1 << 3
+    return port.number <= LAST_PORT and (port.lid or 0) < 1 << 16 and port.lmc < 1 << 3
 
 
 def _is_slower(rate: Rate | None, than: Rate | None) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from mmon.files.reading import Input
 from mmon.infiniband.assembly import no_data
-from mmon.infiniband.report import Report, Rows, check_scan_count, current_name
+from mmon.infiniband.report import ALL_PORTS, Report, Rows, check_scan_count, current_name
 from mmon.infiniband.text import mended_lines
 from mmon.infiniband.troubles import Troubles
 from mmon.model.ports import ERROR_COUNTERS
@@ -78,7 +78,7 @@ class _Run:
         cells = _CELL.findall(line)
         if not cells or len(cells) != line.count("[") or not line.endswith("]"):
             self.report.troubles.cannot_read(number, line)
-        elif row[2] != "ALL" and int(row[2]) != 255:
+        elif row[2] != "ALL" and int(row[2]) != ALL_PORTS:
             guid = int(row[1], 16)
             names, values = zip(*cells, strict=True)
             try:

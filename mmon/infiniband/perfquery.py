@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from mmon.files.limits import MAX_NODES
 from mmon.files.reading import Input
-from mmon.infiniband.assembly import no_data
-from mmon.infiniband.report import MAX_COUNT, Report, Rows, Scan, check_scan_count, current_name
+from mmon.infiniband.assembly import LAST_PORT, no_data
+from mmon.infiniband.report import ALL_PORTS, MAX_COUNT, Report, Rows, Scan, check_scan_count, current_name
 from mmon.infiniband.text import MOST_ROWS, mended_lines
 from mmon.infiniband.troubles import Troubles
 
@@ -33,7 +33,7 @@ def read_perfquery(input: Input) -> list[Report]:
     """A report for each kind of block, and a further one whenever a port comes round again."""
     troubles = Troubles(input.name)
     blocks = _read_blocks(input, troubles)
-    by_port = {block.lid for block in blocks if block.port != 255}
+    by_port = {block.lid for block in blocks if block.port != ALL_PORTS}
     gathered: list[tuple[Scan, Rows]] = []
     filling: dict[Scan, tuple[Rows, set[tuple[int, int]]]] = {}
     for scan, lid, port, number, last, fields in blocks:
@@ -41,8 +41,8 @@ def read_perfquery(input: Input) -> list[Report]:
         # A block without the selectors was trimmed on purpose.
         if not counters or ("CounterSelect" in fields and last not in fields):
             troubles.add(f"the counters of LID {lid} port {port} stop short", number, kind="short")
-        # Port 255 is the sum of the others, so it counts only where they are absent.
-        if not counters or (port == 255 and lid in by_port):
+        # The sum of a node's ports counts only where they are absent.
+        if not counters or (port == ALL_PORTS and lid in by_port):
             continue
         if scan not in filling or (lid, port) in filling[scan][1]:
             filling[scan] = (Rows(input), set())
@@ -63,8 +63,10 @@ def _read_blocks(input: Input, troubles: Troubles) -> list[_Block]:
     last_field = (0, 0)
     for number, line in mended_lines(input, 2 * MOST_ROWS):
         if header := _HEADER.match(line):
-            if int(header[3]) > 255:
-                raise input.error(f"there is no port {header[3]}; they end at 255. Save the output again", number)
+            if int(header[3]) > LAST_PORT:
+                raise input.error(
+                    f"there is no port {header[3]}; they end at {LAST_PORT}. Save the output again", number
+                )
             scan: Scan = "extended" if header[1] else "basic"
             blocks.append(_Block(scan, int(header[2]), int(header[3]), number, _last_counter(scan, line), {}))
             if len(blocks) > MAX_NODES:

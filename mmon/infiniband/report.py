@@ -12,6 +12,8 @@ from mmon.files.reading import Input
 from mmon.infiniband.troubles import Troubles
 
 MAX_COUNT = (1 << 64) - 1
+ALL_PORTS = 255
+"""The port number that stands for the sum of a node's ports."""
 _MAX_NAMES = 128
 _MAX_CELLS = 50_000_000
 _MAX_SCANS = 20_000

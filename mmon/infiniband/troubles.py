@@ -9,6 +9,7 @@ from mmon.files.errors import located
 from mmon.infiniband.formats import SIGNATURE, WARNING
 from mmon.model.fabric import End, Fabric
 from mmon.model.finding import Evidence, Finding
+from mmon.model.name_lists import abridged
 from mmon.model.overlay import Place
 from mmon.model.units import counted
 
@@ -41,7 +42,7 @@ def incomplete(
 
 def some(names: Sequence[str]) -> str:
     """`a, b and 7 more`."""
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED:,} more" if len(names) > _NAMED else "")
+    return abridged(names, _NAMED)
 
 
 @dataclass
