@@ -19,7 +19,7 @@ from mmon.files.reading import Named
 from mmon.gui import look
 from mmon.gui.desk import Desk
 from mmon.gui.launch import Launch
-from mmon.gui.plain import show_error
+from mmon.gui.plain import show_error, warn
 from mmon.storage.settings import Settings
 from mmon.xresources.options import XOptions
 
@@ -30,10 +30,6 @@ _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A busy worker thread keeps the GUI thread waiting this long at each of its calls into Qt. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0002
 _NO_DISPLAY = "Text commands such as `mmon check` need no display, and neither does --screenshot."
-
-
-def _warn(text: str) -> None:
-    print(f"mmon: {printable(text)}", file=sys.stderr)
 
 
 def _pass_on(_: QtMsgType, __: QMessageLogContext, text: str) -> None:
@@ -54,7 +50,7 @@ def start_qt(screenshot: bool) -> QApplication:
     def listen(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
         # Qt aborts, with a core dump, as soon as this returns from a fatal message.
         if kind == QtMsgType.QtFatalMsg:
-            _warn(f"cannot open the window: {(said or [text])[0].strip().rstrip('.')}. {_NO_DISPLAY}")
+            warn(f"cannot open the window: {(said or [text])[0].strip().rstrip('.')}. {_NO_DISPLAY}")
             os._exit(2)
         said.append(text)
 
@@ -121,7 +117,7 @@ def run_application(
     application = start_qt(bool(launch.screenshot))
     settings = Settings(writable=not launch.screenshot)
     for warning in (*look.apply_look(application, x_options), *filter(None, [settings.warning])):
-        _warn(warning)
+        warn(warning)
     if (scheme := settings.get("scheme", "")) in ("light", "dark"):
         look.set_scheme(scheme)
     desk = Desk(settings)

@@ -1,12 +1,11 @@
 """The Compare toggle, and choosing the map to compare with."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakSet
 
-from mmon.files.errors import MmonError
-from mmon.files.progress import Cancelled
 from mmon.gui.file_dialogs import MAPS, ask_to_open
-from mmon.gui.plain import show_error
+from mmon.gui.plain import show_failure
 from mmon.sources.survey import Baseline, read_baseline
 
 if TYPE_CHECKING:
@@ -64,9 +63,7 @@ class Comparing:
         return None
 
     def _ask(self) -> None:
-        def failed(error: MmonError) -> None:
-            if not isinstance(error, Cancelled):
-                show_error(self._window, "Cannot compare", error)
+        failed = partial(show_failure, self._window, "Cannot compare")
 
         def read(paths: list[str]) -> None:
             self._window.opener.submit(lambda progress: read_baseline(paths[0], progress), self.start, failed)

@@ -1,18 +1,17 @@
 """All the open windows, and which of them a newly opened file goes to."""
 
 import os
-import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 
 from mmon.files.errors import MmonError
-from mmon.files.escaping import printable
-from mmon.files.progress import Cancelled, Progress
+from mmon.files.progress import Progress
 from mmon.files.reading import Named
 from mmon.gui.main_window import MainWindow
-from mmon.gui.plain import show_error
+from mmon.gui.plain import show_failure, warn
 from mmon.storage.settings import Settings
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ class Desk(QObject):
         try:
             self.settings.save()
         except MmonError as error:
-            print(f"mmon: {printable(str(error))}", file=sys.stderr)
+            warn(str(error))
 
     def close_all(self) -> None:
         """Each window with unsaved edits asks first, in turn. Cancel leaves them all open."""
@@ -101,11 +100,7 @@ class Desk(QObject):
             if logs:
                 self.open_logs(logs)
 
-        def failed(error: MmonError) -> None:
-            if not isinstance(error, Cancelled):
-                show_error(origin, "Cannot open", error)
-
-        origin.opener.submit(work, done, failed)
+        origin.opener.submit(work, done, partial(show_failure, origin, "Cannot open"))
 
     def open_logs(self, paths: Sequence[Named]) -> "LogWindow":
         from mmon.gui.logs.window import LogWindow

@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QByteArray, QObject, QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QDockWidget, QTabWidget, QWidget
 
 from mmon.gui import look
 from mmon.gui.actions import PANELS
 from mmon.gui.placement import on_screen
+from mmon.gui.saved_state import read_state, write_state
 
 if TYPE_CHECKING:
     from mmon.gui.main_window import MainWindow
@@ -231,7 +232,7 @@ class Docks(QObject):
     def restore(self, key: str, defaults: Sequence[str]) -> None:
         """The docks as they were last left for sources like this one, or else `defaults`, the first in front."""
         settings, self._layout_key = self._window.settings, key
-        state = QByteArray.fromBase64(settings.get(f"docks/{key}", "").encode("ascii", "ignore"))
+        state = read_state(settings, f"docks/{key}")
         if not state.isEmpty() and self._window.restoreState(state):
             self._placed = set(settings.strings(f"placed/{key}"))
             return
@@ -245,5 +246,5 @@ class Docks(QObject):
             for name in list(self._lent):
                 self.take_back(name)
             settings = self._window.settings
-            settings.set(f"docks/{self._layout_key}", bytes(self._window.saveState().toBase64().data()).decode())
+            write_state(settings, f"docks/{self._layout_key}", self._window.saveState())
             settings.set(f"placed/{self._layout_key}", sorted(self._placed))

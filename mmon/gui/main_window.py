@@ -7,7 +7,7 @@ import os
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QMainWindow
 
@@ -17,6 +17,7 @@ from mmon.gui.actions import Actions
 from mmon.gui.file_dialogs import ANY_FILE, MAPS, ask_to_open
 from mmon.gui.placement import on_screen
 from mmon.gui.plain import menu_text
+from mmon.gui.saved_state import read_state, write_state
 from mmon.gui.start_page import StartPage
 from mmon.gui.status_bar import StatusBar
 from mmon.gui.tool_bar import ToolBar
@@ -65,7 +66,7 @@ class MainWindow(QMainWindow):
         self._place()
 
     def _place(self) -> None:
-        remembered = QByteArray.fromBase64(self.settings.get("geometry", "").encode("ascii", "ignore"))
+        remembered = read_state(self.settings, "geometry")
         if QGuiApplication.platformName() == "offscreen" or not self.restoreGeometry(remembered):
             self.resize(on_screen(_SIZE, self))
         look.place_main_window(self)
@@ -178,5 +179,5 @@ class MainWindow(QMainWindow):
         if self.workspace:
             self.workspace.close()
             self.workspace = None
-        self.settings.set("geometry", bytes(self.saveGeometry().toBase64().data()).decode())
+        write_state(self.settings, "geometry", self.saveGeometry())
         self.desk.closed(self)

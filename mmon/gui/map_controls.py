@@ -52,12 +52,12 @@ class MapControls:
     def coloured(self) -> bool:
         return not self._commands["colour-plain"].isChecked()
 
-    def follow(self) -> None:
+    def follow(self, remap: bool = False) -> None:
         """The map is read with every sample while Continuous or Compare is on."""
         on = {name for name in ("mapping", "continuous", "compare") if self._commands[name].isChecked()}
         self._session.follow_map = "mapping" in on and len(on) > 1
-        if self._session.follow_map and self._session.live and self._session.history.latest:
-            self._session.sample()
+        if self._session.live and (remap or (self._session.follow_map and self._session.history.latest)):
+            self._session.sample(remap)
 
     def go_to(self, place: Place) -> None:
         """Select a place that is drawn, and bring it into view."""
@@ -67,9 +67,7 @@ class MapControls:
             self._workspace.update_commands()
 
     def _mapping_toggled(self) -> None:
-        self.follow()
-        if self._commands["mapping"].isChecked() and self._session.live:
-            self._session.sample(remap=True)
+        self.follow(remap=self._commands["mapping"].isChecked())
         self.show()
         self._workspace.update_commands()
 

@@ -1,11 +1,14 @@
 """Widgets and tooltips that show text as it is, never as rich text."""
 
 import html
+import sys
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
+from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
+from mmon.files.progress import Cancelled
 
 
 def _lines(text: str) -> list[str]:
@@ -47,3 +50,14 @@ def message_box(parent: QWidget | None, icon: QMessageBox.Icon, title: str, text
 def show_error(parent: QWidget | None, title: str, error: BaseException | str) -> None:
     """Returns at once, so that sampling goes on behind the message."""
     message_box(parent, QMessageBox.Icon.Warning, title, str(error)).open()
+
+
+def show_failure(parent: QWidget | None, title: str, error: MmonError) -> None:
+    """For work on a Worker. What the user cancelled needs no message."""
+    if not isinstance(error, Cancelled):
+        show_error(parent, title, error)
+
+
+def warn(text: str) -> None:
+    """On the terminal, for what has no window to be said in."""
+    print(f"mmon: {printable(text)}", file=sys.stderr)

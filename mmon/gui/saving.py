@@ -10,9 +10,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QMessageBox
 
 from mmon.files.errors import MmonError
-from mmon.files.progress import Cancelled
 from mmon.gui.file_dialogs import ANY_FILE, ask_to_open, save_dialog
-from mmon.gui.plain import message_box, show_error, tooltip
+from mmon.gui.plain import message_box, show_error, show_failure, tooltip
 from mmon.gui.worker import Worker
 from mmon.model.fabric import Arrangement
 from mmon.model.snapshot import Snapshot
@@ -72,8 +71,7 @@ class Saving:
         self._edited()
 
     def _failed(self, error: MmonError) -> None:
-        if not isinstance(error, Cancelled):
-            show_error(self._window, "Cannot save", error)
+        show_failure(self._window, "Cannot save", error)
 
     @property
     def unfinished(self) -> bool:

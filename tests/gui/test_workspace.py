@@ -231,3 +231,12 @@ def test_settings_of_version_1_bring_back_the_window(windows, data):
     state = docks.panels["debug"].state()
     assert (docks.docks["findings"].isHidden(), state["rows"], state["l2"]) == (True, [["Freses", "unsigned"]], True)
     assert (policy.thresholds, policy.ignored) == ({"SymbolErrorCounter": 10}, ("leaf03/7",))
+
+
+def test_turning_mapping_on_takes_one_sample(windows):
+    live = windows.open("demo")
+    windows.do(live, "mapping")
+    asked = []
+    live.session.take = lambda _, remap, key: asked.append(remap)
+    live.window.commands["mapping"].trigger()
+    assert asked == [True]
