@@ -1,6 +1,6 @@
 """The readings of every port at one moment, as arrays, and the step from one moment to the next."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -91,6 +91,11 @@ class PortFrame:
                 timed = self.state[:, column] == OK
                 rates[timed, way] = self.rise[timed, column] * (WORD_BYTES / self.seconds)
         return rates
+
+    def traffic_rows(self, ends: Iterable[End]) -> NDArray[np.intp]:
+        """The rows of those of these ports that have a data counter."""
+        known = (end for end in ends if any(self.reading(end, name).value is not None for name in DATA_COUNTERS))
+        return np.array([self.layout.rows[end] for end in known], np.intp)
 
     def gone_stale(self) -> "PortFrame":
         return replace(self, state=np.minimum(self.state, STALE))

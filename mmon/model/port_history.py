@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from mmon.model.fabric import End
-from mmon.model.ports import DATA_COUNTERS, PortCounters
+from mmon.model.ports import PortCounters
 from mmon.model.reading import Reading, State
 from mmon.model.snapshot import Snapshot
 
@@ -68,11 +68,11 @@ class PortHistory:
         frame = self.frame
         if frame is None:
             return []
-        known = (end for end in ends if any(frame.reading(end, name).value is not None for name in DATA_COUNTERS))
-        rows = [frame.layout.rows[end] for end in known]
+        rows = frame.traffic_rows(ends)
+        last = int(rows.max(initial=0))
         points: list[tuple[float, float | None, float | None]] = []
         for time, rates in self._traffic:
-            if rates is None or not rows or max(rows) >= len(rates):
+            if rates is None or not len(rows) or last >= len(rates):
                 points.append((time, None, None))
             else:
                 sent, received = (None if math.isnan(rate) else rate for rate in rates[rows].sum(axis=0).tolist())
