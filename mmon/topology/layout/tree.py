@@ -103,8 +103,8 @@ def _plain_rows(tree: Tree, style: _Style) -> Block:
         row([style.uppers(pod.uppers, width) for pod, width in zip(tree.pods, widths, strict=True)], gap),
     ]
     rows += [style.uppers([switch for group in tier for switch in group], rows[0].width) for tier in tree.core]
-    spare = rows[0].width * SLOT_WIDTH / style.slot * SCREEN_HEIGHT / SCREEN_WIDTH - sum(block.height for block in rows)
     usual = rows[0].width * SLOT_WIDTH / style.slot
+    spare = usual * SCREEN_HEIGHT / SCREEN_WIDTH - sum(block.height for block in rows)
     rise = min(0.2 * usual, max(0.13 * usual, spare / (len(rows) - 1)))
     return column(rows[::-1], max(SLOT_HEIGHT, rise - SLOT_HEIGHT / 2))
 
