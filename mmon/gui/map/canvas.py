@@ -52,6 +52,7 @@ class Canvas(QWidget):
         self._ground_shown = False
         self._top: Scene = []
         self._carried: tuple[Sheet, Sheet] | None = None
+        self._carried_area = QRect()
         self._covered = QRect()
         self._stretchable: tuple[Camera, QImage] | None = None
         self._painted_at = self._drawing_takes = 0.0
@@ -238,15 +239,17 @@ class Canvas(QWidget):
         if self._ground is None or self._ground_image is None or self._ground.camera != self.camera:
             self.update()
             return
-        top = self._top_over(self._ground, stage)
-        self.update(self._covered | area_of(top.scene, self._typeface))
+        self._top_over(self._ground, stage)
+        self.update(self._covered | self._carried_area)
 
     def _top_over(self, ground: Sheet, stage: Stage) -> Sheet:
-        """During a drag it is drawn once for each step, before the paint that shows it."""
+        """During a drag it is drawn and measured once for each step, before the paint that shows it."""
         drawn_over, top = self._carried or (None, None)
         if top is None or drawn_over is not ground or top.stage is not stage or top.accents is not self._accents:
             top = over(ground, stage, self._accents)
             draw_top(top, self._lifted)
+            if self._lifted:
+                self._carried_area = area_of(top.scene, self._typeface)
         self._carried = (ground, top) if self._lifted else None
         return top
 
@@ -283,7 +286,7 @@ class Canvas(QWidget):
                 self._paint_ground(painter, ground)
                 top = self._top_over(ground, sheet.stage)
             if self._lifted:
-                self._covered = area_of(top.scene, self._typeface)
+                self._covered = self._carried_area
             else:
                 draw_legend(top)
             paint_scene(painter, top.scene, self._typeface, sheet.camera.ratio)
