@@ -12,6 +12,7 @@ from mmon.drawing.inks import mix
 from mmon.drawing.marks import FINDINGS, GONE, LOOKS, colour_of, marked
 from mmon.drawing.scene import Boxes, Floats, Glyph, Lines, Stamps, Texts
 from mmon.drawing.sheet import Sheet
+from mmon.model.units import counted
 
 _SWATCH = 12.0
 
@@ -22,10 +23,6 @@ class _Entry(NamedTuple):
     """Of its sample."""
     draw: Callable[[float, float], None]
     """Draws the sample, given its left end and middle height."""
-
-
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
 
 
 def _entries(sheet: Sheet) -> list[_Entry]:
@@ -55,16 +52,15 @@ def _entries(sheet: Sheet) -> list[_Entry]:
         gone = [node for node, mark in chart.node_marks.items() if mark in GONE]
         switches, hosts = np.bincount(np.delete(chart.kinds, gone), minlength=2)[:2].tolist()
         computer = glyphs.host(16, theme.host, mix(inks.paper, theme.host, 0.16))
-        words = ("adapter", "adapters") if chart.machines else ("host", "hosts")
         entries.append(
             _Entry(
-                _counted(hosts, *words),
+                counted(hosts, "adapter" if chart.machines else "host"),
                 16,
                 partial(stamp, glyphs.cell(12, 10, inks.cell) if sheet.folded else computer),
             )
         )
         entries.append(
-            _Entry(_counted(switches, "switch", "switches"), 16, partial(stamp, glyphs.switch(16, 10, theme.switch)))
+            _Entry(counted(switches, "switch", "switches"), 16, partial(stamp, glyphs.switch(16, 10, theme.switch)))
         )
         if chart.own >= 0:
             own = glyphs.host(16, theme.accent, mix(inks.paper, theme.accent, 0.18))
