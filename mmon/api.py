@@ -22,9 +22,8 @@ def read_map(source: Name, options: Options | None = None) -> Fabric:
     with opened(os.fspath(source), options or Options()) as reader:
         snapshot = reader.sample(Request(counters=False))
         fabric = fabric_of(snapshot, reader)
-        for problem in snapshot.problems:
-            if problem.code == "scan-incomplete":
-                raise MmonError(f"{reader.description.title}: {problem.text}")
+        if snapshot.why_incomplete:
+            raise MmonError(f"{reader.description.title}: {snapshot.why_incomplete}")
     return fabric
 
 

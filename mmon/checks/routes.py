@@ -29,6 +29,6 @@ def check_routes(snapshot: Snapshot, progress: Progress | None = None) -> list[F
         losses.add(journeys)
         waits.add(journeys)
     lost = losses.findings()
-    if any(problem.code == "scan-incomplete" for problem in snapshot.problems):
+    if snapshot.why_incomplete:
         lost = [replace(finding, text=f"{finding.text} {_DOUBT}") for finding in lost]
     return [*lost, *waits.findings()]

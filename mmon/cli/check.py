@@ -12,7 +12,7 @@ from mmon.cli.options import SOURCE_HELP, add_json, add_source_options, source_o
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
-from mmon.model.finding import SEVERITIES, Finding
+from mmon.model.finding import Finding, tally
 from mmon.model.naming import nodes_called, split_port
 from mmon.model.ports import PORT_COUNTER
 from mmon.model.snapshot import Snapshot
@@ -135,11 +135,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise MmonError("--baseline, --threshold and --ignore go with one network, not with logs")
     else:
         findings, clear = list(run_of(targets, options).findings), "Nothing wrong found in this run."
-    counts = {severity: sum(finding.severity == severity for finding in findings) for severity in SEVERITIES}
-    wrong = bool(counts["error"] or counts["warning"])
+    wrong = any(finding.severity != "note" for finding in findings)
     if arguments.json:
         say_json({"findings": [_as_json(finding) for finding in findings]})
     else:
         _say_findings(findings)
-        say(", ".join(counted(count, name) for name, count in counts.items() if count) + "." if wrong else clear)
+        say(", ".join(tally(findings)) + "." if wrong else clear)
     return int(wrong)

@@ -1,7 +1,6 @@
 """`mmon compare`: the changes between two maps, one line for each cause."""
 
 import argparse
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ from mmon.cli.loading import map_sample
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.files.errors import MmonError
-from mmon.model.census import described
+from mmon.model.census import kinds_of
 from mmon.model.fabric import Fabric
 from mmon.model.units import counted
 from mmon.sources.sampling import fabric_of, opened
@@ -49,7 +48,7 @@ def _read(word: str, options: Options) -> _Side:
 
 def _size(fabric: Fabric) -> str:
     cables = counted(sum(is_cable(fabric, link) for link in fabric.links), "cable")
-    kinds = Counter(node.kind for node in described(fabric))
+    kinds = kinds_of(fabric)
     adapters = counted(kinds["host"], "host" if fabric.network == "myrinet" else "adapter")
     return f"{counted(kinds['switch'], 'switch', 'switches')}, {adapters} and {cables}"
 

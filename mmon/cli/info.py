@@ -5,7 +5,7 @@ import argparse
 from mmon.cli.loading import one_sample, remark_problems, run_of
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import say, say_json, say_table
-from mmon.model.census import described
+from mmon.model.census import kinds_of, machines_of
 from mmon.model.fabric import Fabric
 from mmon.model.routes import ORIGIN_WORDS
 from mmon.model.snapshot import Snapshot
@@ -22,19 +22,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _fabric_facts(fabric: Fabric) -> Facts:
-    nodes = described(fabric)
-    hosts = [node for node in nodes if node.kind == "host"]
-    facts: Facts = {"network": fabric.network, "switches": sum(node.kind == "switch" for node in nodes)}
+    kinds = kinds_of(fabric)
+    facts: Facts = {"network": fabric.network, "switches": kinds["switch"]}
     if fabric.network == "infiniband":
-        facts["hosts"] = len({node.host or node.id for node in hosts})
-        facts["host_adapters"] = len(hosts)
+        facts["hosts"] = machines_of(fabric)
+        facts["host_adapters"] = kinds["host"]
     else:
-        facts["hosts"] = len(hosts)
-    for kind, key in (("router", "routers"), ("aggregator", "aggregation_nodes")):
-        if count := sum(node.kind == kind for node in nodes):
-            facts[key] = count
-    if undescribed := len(fabric.nodes) - len(nodes):
-        facts["undescribed_nodes"] = undescribed
+        facts["hosts"] = kinds["host"]
+    rarer = {
+        "routers": kinds["router"],
+        "aggregation_nodes": kinds["aggregator"],
+        "undescribed_nodes": len(fabric.nodes) - kinds.total(),
+    }
+    facts |= {key: count for key, count in rarer.items() if count}
     facts["links"] = len(fabric.links)
     if fabric.own:
         facts["seen_from"] = fabric.by_id[fabric.own].title

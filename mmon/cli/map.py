@@ -8,7 +8,7 @@ from mmon.cli.loading import map_sample, remark_problems
 from mmon.cli.options import add_json, add_source, source_options
 from mmon.cli.output import remark, say, say_json, say_table
 from mmon.drawing.theme import LIGHT, Theme
-from mmon.model.census import UNDESCRIBED, described
+from mmon.model.census import UNDESCRIBED, described, kinds_of, machines_of
 from mmon.model.fabric import Arrangement, End, Fabric, Node
 from mmon.model.overlay import Overlay
 from mmon.model.units import counted
@@ -81,13 +81,12 @@ def _as_json(fabric: Fabric, labels: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _census(fabric: Fabric) -> str:
-    nodes = described(fabric)
-    adapters = sum(node.kind == "host" for node in nodes)
-    machines = len({node.host or node.id for node in nodes if node.kind == "host"})
+    kinds, machines = kinds_of(fabric), machines_of(fabric)
+    adapters = kinds["host"]
     parts = [counted(machines, "host") + (f" with {counted(adapters, 'adapter')}" if adapters > machines else "")]
-    parts.append(counted(sum(node.kind == "switch" for node in nodes), "switch", "switches"))
-    for kind, name in ("router", "router"), ("aggregator", "aggregation node"):
-        if count := sum(node.kind == kind for node in nodes):
+    parts.append(counted(kinds["switch"], "switch", "switches"))
+    for count, name in (kinds["router"], "router"), (kinds["aggregator"], "aggregation node"):
+        if count:
             parts.append(counted(count, name))
     return ", ".join([*parts, counted(len(fabric.links), "link")])
 

@@ -22,6 +22,7 @@ from mmon.gui.start_page import StartPage
 from mmon.gui.status_bar import StatusBar
 from mmon.gui.tool_bar import ToolBar
 from mmon.gui.worker import Worker
+from mmon.xresources.values import SCHEMES
 
 if TYPE_CHECKING:
     from mmon.gui.desk import Desk
@@ -35,7 +36,6 @@ _OPENERS = {
     "open-dump": ("Open Dump", "Dumps (*.mmondump)"),
     "open-map": ("Open Map", MAPS),
 }
-_SCHEMES = ("system", "light", "dark")
 _SIZE = QSize(1280, 800)
 _CASCADE, _LEAST_HEIGHT = 36, 600
 
@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
         handle("quit", self.desk.close_all)
         handle("manual", self._show_manual)
         handle("about", self._show_about)
-        for scheme in _SCHEMES:
+        for scheme in SCHEMES:
             handle(f"scheme-{scheme}", partial(self._set_scheme, scheme))
         self.commands.menus["Colour Scheme"].aboutToShow.connect(self._tick_scheme)
         self.commands.menus["File"].aboutToShow.connect(self._list_recent)
@@ -141,7 +141,7 @@ class MainWindow(QMainWindow):
 
     def _tick_scheme(self) -> None:
         scheme = self.settings.get("scheme", "system")
-        self.commands[f"scheme-{scheme if scheme in _SCHEMES else 'system'}"].setChecked(True)
+        self.commands[f"scheme-{scheme if scheme in SCHEMES else 'system'}"].setChecked(True)
 
     def _set_scheme(self, scheme: str) -> None:
         self.settings.set("scheme", scheme)

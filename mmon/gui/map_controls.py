@@ -103,8 +103,7 @@ class MapControls:
             return snapshot.no_map or "This source has no map. The Special menu lists what it does have."
         if why := snapshot.why_stale or snapshot.no_map:
             return f"Stale: {why}"
-        incomplete = (problem.text for problem in snapshot.problems if problem.code == "scan-incomplete")
-        return next(incomplete, "")
+        return snapshot.why_incomplete
 
     def _heat(self) -> tuple[Mapping[LinkKey, float] | None, str]:
         survey = self._session.survey

@@ -26,8 +26,9 @@ _HANDSHAKE_TIP = "Ask the mapper to hold still, so that the map in the dump is w
 
 
 def _doubt(mapped: Snapshot) -> str:
-    incomplete = any(problem.code == "scan-incomplete" for problem in mapped.problems)
-    return "It is the last good map." if mapped.stale else "The scan behind it was incomplete." if incomplete else ""
+    if mapped.stale:
+        return "It is the last good map."
+    return "The scan behind it was incomplete." if mapped.why_incomplete else ""
 
 
 class Saving:

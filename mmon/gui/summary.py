@@ -3,7 +3,7 @@
 import time
 
 from mmon.gui.session import Session
-from mmon.model.finding import SEVERITIES
+from mmon.model.finding import tally
 from mmon.model.units import counted
 from mmon.sources.survey import Survey
 
@@ -40,8 +40,9 @@ def summary(session: Session) -> str:
 def health(survey: Survey) -> tuple[str, str]:
     """An icon's name and a few words."""
     findings, changes = survey.findings, survey.drawn.changes if survey.baseline and survey.drawn else ()
-    counts = {severity: sum(finding.severity == severity for finding in findings) for severity in SEVERITIES}
-    words = ", ".join(counted(count, noun) for noun, count in (*counts.items(), ("change", len(changes))) if count)
+    words = tally(findings)
+    if changes:
+        words.append(counted(len(changes), "change"))
     if words:
-        return findings[0].severity if findings else "changes", words
+        return findings[0].severity if findings else "changes", ", ".join(words)
     return ("unknown", f"No findings ({survey.doubt})") if survey.doubt else ("good", "No findings")

@@ -1,10 +1,12 @@
 """A finding: what is wrong, the evidence, and what to do."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from mmon.model.overlay import Place
+from mmon.model.units import counted
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -34,3 +36,9 @@ class Finding:
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
     """Findings of one severity keep their order."""
     return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def tally(findings: Iterable[Finding]) -> list[str]:
+    """`2 errors`, `1 note`: worst first, and only the severities that occur."""
+    counts = Counter(finding.severity for finding in findings)
+    return [counted(counts[severity], severity) for severity in SEVERITIES if counts[severity]]

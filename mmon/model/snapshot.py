@@ -56,6 +56,11 @@ class Snapshot:
     """What went wrong in the reading itself, such as an incomplete scan or a line that was not understood."""
 
     @property
+    def why_incomplete(self) -> str:
+        """What the first sign of an incomplete scan says, or nothing if there is none."""
+        return next((problem.text for problem in self.problems if problem.code == "scan-incomplete"), "")
+
+    @property
     def why_stale(self) -> str:
         """A sentence, or nothing if every part is fresh."""
         reasons = (self.no_map, *(problem.text for problem in self.problems), "The source did not answer.")

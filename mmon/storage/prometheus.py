@@ -23,7 +23,7 @@ def prometheus_families(history: History) -> Iterator[str]:
     snapshot = history.latest
     if snapshot is None:
         return
-    whole = not snapshot.stale and all(problem.code != "scan-incomplete" for problem in snapshot.problems)
+    whole = not snapshot.stale and not snapshot.why_incomplete
     yield _family("mmon_scan_complete", "gauge", "1 if everything could be read this time", [("", int(whole))])
     for name, value in (snapshot.counters or {}).items():
         if value is not None and "counters" not in snapshot.stale:

@@ -120,10 +120,10 @@ def route_between(snapshot: Snapshot, source: str, destination: str) -> Trace:
 
 def route_back(snapshot: Snapshot, there: Trace) -> Trace:
     """A Myrinet route always works backwards too, which is a better guess than any other where none is known."""
-    back = route_between(snapshot, there.destination, there.source)
-    fabric = mapped_fabric(snapshot)
+    fabric, routes = mapped_fabric(snapshot), snapshot.routes
+    known = routes is not None and routes.origin != "computed" and routes.knows(there.destination)
     between_hosts = all(fabric.by_id[node].kind == "host" for node in (there.source, there.destination))
-    if back.origin != "computed" or fabric.network != "myrinet" or not (there.complete and between_hosts):
-        return back
+    if known or fabric.network != "myrinet" or not (there.complete and between_hosts):
+        return route_between(snapshot, there.destination, there.source)
     hops = tuple(Hop(hop.node, hop.exit, hop.entry) for hop in reversed(there.hops))
     return Trace(there.destination, there.source, "computed", hops, there.links[::-1])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QProgressBar, QPushButton, QStackedWidget
 
@@ -19,6 +19,7 @@ from mmon.gui.logs.run_view import RunView
 from mmon.gui.panels.placeholder import Placeholder
 from mmon.gui.placement import on_screen
 from mmon.gui.plain import PlainLabel, show_error
+from mmon.gui.saved_state import read_state, write_state
 from mmon.gui.worker import Worker
 from mmon.logs.wording import listed
 from mmon.model.units import counted
@@ -43,7 +44,7 @@ class LogWindow(QMainWindow):
         self.setWindowTitle("Log – mmon")
         self.setAcceptDrops(True)
         self._settings = settings or Settings()
-        remembered = QByteArray.fromBase64(self._settings.get(_GEOMETRY_KEY, "").encode("ascii", "ignore"))
+        remembered = read_state(self._settings, _GEOMETRY_KEY)
         if not self.restoreGeometry(remembered):
             self.resize(on_screen(_SIZE, self))
         look.place_main_window(self)
@@ -186,7 +187,7 @@ class LogWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.worker.stop()
         self.run_view.log.worker.stop()
-        self._settings.set(_GEOMETRY_KEY, bytes(self.saveGeometry().toBase64().data()).decode())
+        write_state(self._settings, _GEOMETRY_KEY, self.saveGeometry())
         # A size is not worth an error message, and the main window reports settings that cannot be saved.
         with suppress(MmonError):
             self._settings.save()
