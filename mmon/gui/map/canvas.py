@@ -46,6 +46,8 @@ class Canvas(QWidget):
         self._camera = Camera(self.width(), self.height())
         self._fitted = True
         self._held = False
+        self._headroom = 0
+        """Pixels at the top that a fitted map leaves free."""
         self._lifted: Lifted | None = None
         self._ground: Sheet | None = None
         self._ground_image: QImage | None = None
@@ -88,7 +90,8 @@ class Canvas(QWidget):
     def _fitting(self, stage: Stage, camera: Camera) -> Camera:
         # Room for the plain legend only: the map must not shift when a mark makes the legend longer.
         top = legend_box(Sheet(stage, camera, look.theme(), self._typeface.ruler))[1]
-        return camera.filled(stage.bounds, legend=camera.height - top - 4)
+        filled = camera.filled(stage.bounds, legend=camera.height - top - 4 + self._headroom)
+        return replace(filled, y=filled.y - self._headroom / filled.scale)
 
     def show_chart(self, chart: Chart | None) -> None:
         if chart is self.chart:

@@ -154,15 +154,22 @@ class MapView(Canvas):
             x, y = min(max(point.x(), inner.left()), inner.right()), min(max(point.y(), inner.top()), inner.bottom())
             self.pan_by(x - point.x(), y - point.y())
 
-    def _place_children(self) -> None:
+    def fit(self) -> None:
+        self._place_children(make_room=True)
+        super().fit()
+
+    def _place_children(self, make_room: bool = False) -> None:
+        """A map that is on show must not shift as a banner comes and goes, so it makes room at its next fit."""
         top = self._notice.lay_over(self.rect(), banner=self._stage is not None)
+        if make_room or not self._painted_at:
+            self._headroom = top
         width = min(self.width() - 16, 430)
         self.find_bar.setGeometry(self.width() - width - 8, top + 8, width, self.find_bar.sizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._editor.finish()
-        self._place_children()
+        self._place_children(make_room=True)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._editor.finish()

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QToolTip
 from mmon.drawing.chart import chart_of
 from mmon.files.errors import MmonError
 from mmon.gui import look
+from mmon.gui.map.notice import Notice
 from mmon.gui.map.view import MapView
 from mmon.model.fabric import Arrangement, Fabric
 from mmon.model.overlay import Overlay, Place
@@ -112,6 +113,17 @@ def test_a_drag_leaves_no_trail_on_the_screen(qtbot, show, fabric):
     on_screen = pixels(view.screen().grabWindow(view.winId()).toImage())
     assert np.array_equal(on_screen, pixels(view.grab().toImage()))
     qtbot.mouseRelease(view, LEFT, pos=start)
+
+
+def test_a_banner_moves_nothing_until_the_next_fit_which_clears_it(show):
+    view = show(LARGE)
+    view.grab()
+    before = view.point_of(LARGE.hosts[0].id)
+    view.show_message("Stale\nfor two\nor three lines")
+    assert view.point_of(LARGE.hosts[0].id) == before
+    view.fit()
+    banner = view.findChild(Notice).geometry()
+    assert min(view.point_of(switch.id).y() for switch in LARGE.switches) > banner.bottom()
 
 
 def test_escape_abandons_a_drag(qtbot, show):
