@@ -10,9 +10,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QMoveEvent, QResizeEvent
 
 from mmon.files.escaping import printable
+from mmon.gui.autosave import geometry_autosave
 from mmon.gui.fabrics.connector import Connector
 from mmon.gui.fabrics.listing import FabricList
 from mmon.gui.file_dialogs import ANY_FILE, MAPS, ask_to_open
@@ -20,7 +21,7 @@ from mmon.gui.frame import WindowFrame
 from mmon.gui.start_page import StartPage
 from mmon.gui.theme import current
 from mmon.gui.theme.placement import on_screen
-from mmon.gui.widgets import menu_text, read_state, write_state
+from mmon.gui.widgets import menu_text, read_state
 from mmon.storage.saved_fabrics import name_of
 from mmon.storage.settings import Settings
 from mmon.xresources.values import SCHEMES
@@ -80,6 +81,7 @@ class MainWindow(WindowFrame):
         self.setCentralWidget(start)
         start.setFocus()
         self._place()
+        self._autosave = geometry_autosave(self, self.settings, "geometry")
 
     def _place(self) -> None:
         remembered = read_state(self.settings, "geometry")
@@ -196,6 +198,14 @@ class MainWindow(WindowFrame):
             self._group.activated(self)
         super().changeEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._autosave.schedule()
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        super().moveEvent(event)
+        self._autosave.schedule()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.workspace and self.workspace.saving.unfinished and not self._group.ending:
             event.ignore()
@@ -206,5 +216,5 @@ class MainWindow(WindowFrame):
         if self.workspace:
             self.workspace.close()
             self.workspace = None
-        write_state(self.settings, "geometry", self.saveGeometry())
+        self._autosave.close()
         self._group.closed(self)

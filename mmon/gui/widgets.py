@@ -74,5 +74,6 @@ def read_state(settings: Settings, key: str) -> QByteArray:
     return QByteArray.fromBase64(settings.get(key, "").encode("ascii", "ignore"))
 
 
-def write_state(settings: Settings, key: str, state: QByteArray) -> None:
-    settings.set(key, bytes(state.toBase64().data()).decode())
+def state_text(state: QByteArray) -> str:
+    """Return a geometry or dock layout as the setting that `read_state` reads."""
+    return bytes(state.toBase64().data()).decode()

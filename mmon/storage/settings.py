@@ -4,7 +4,7 @@ import fcntl
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -56,7 +56,11 @@ class Settings:
         return [item for item in self.get(key, list[object]()) if isinstance(item, str)]
 
     def set(self, key: str, value: object) -> None:
-        self.update(key, object(), lambda _: value)
+        self.set_all({key: value})
+
+    def set_all(self, new: Mapping[str, object]) -> None:
+        """Replace several settings that belong together, in one write."""
+        self._change(lambda values: values.update(new))
 
     def update(self, key: str, default: T, change: Callable[[T], object]) -> None:
         """Replace a setting by `change` of its newest value. `change` must not alter its argument."""
@@ -64,6 +68,9 @@ class Settings:
         def apply(values: _Values) -> None:
             values[key] = change(_typed(values, key, default))
 
+        self._change(apply)
+
+    def _change(self, apply: Callable[[_Values], None]) -> None:
         apply(self._values)
         self._unwritten.append(apply)
         try:

@@ -6,20 +6,21 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
 from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
 from mmon.files.input import Input, Named, name_of
 from mmon.files.progress import Cancelled
+from mmon.gui.autosave import geometry_autosave
 from mmon.gui.logs.loading import LoadedRun, load
 from mmon.gui.logs.run_view import RunView
 from mmon.gui.panels.placeholder import Placeholder
 from mmon.gui.status_bar import StatusBar
 from mmon.gui.theme import current
 from mmon.gui.theme.placement import on_screen
-from mmon.gui.widgets import read_state, show_error, write_state
+from mmon.gui.widgets import read_state, show_error
 from mmon.gui.worker import Worker
 from mmon.logs.libraries.software import SOFTWARE
 from mmon.model.finding import Finding
@@ -56,6 +57,7 @@ class LogWindow(QMainWindow):
         if not self.restoreGeometry(remembered):
             self.resize(on_screen(_SIZE, self))
         current.place_main_window(self)
+        self._autosave = geometry_autosave(self, self._settings, _GEOMETRY_KEY)
         self.worker = Worker(self)
         self.run_view = RunView()
         self.placeholder = Placeholder(_HOW_TO_OPEN, "log")
@@ -181,10 +183,18 @@ class LogWindow(QMainWindow):
         self.open_paths([url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()])
         event.acceptProposedAction()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._autosave.schedule()
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        super().moveEvent(event)
+        self._autosave.schedule()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self.worker.stop()
         self.run_view.log.worker.stop()
-        write_state(self._settings, _GEOMETRY_KEY, self.saveGeometry())
+        self._autosave.close()
         # A size is not worth an error message, and the main window reports settings that cannot be saved.
         with suppress(MmonError):
             self._settings.save()

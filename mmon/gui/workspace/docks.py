@@ -4,13 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QTabWidget, QWidget
 
+from mmon.gui.autosave import Autosave
 from mmon.gui.frame import WindowFrame
 from mmon.gui.panel_table import PANELS, PanelRow
 from mmon.gui.theme import current
 from mmon.gui.theme.placement import on_screen
-from mmon.gui.widgets import read_state, write_state
+from mmon.gui.widgets import read_state, state_text
 
 _LEFT, _RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
 _BOTTOM = Qt.DockWidgetArea.BottomDockWidgetArea
@@ -24,6 +26,8 @@ _AREAS = {"right": _RIGHT, "bottom": _BOTTOM}
 
 
 class _Dock(QDockWidget):
+    geometry_changed = Signal()
+
     def __init__(self, row: PanelRow) -> None:
         super().__init__(row.text.replace("&", ""))
         self.row = row
@@ -33,6 +37,14 @@ class _Dock(QDockWidget):
         self.in_front = False
         self._has_floated = False
         self.topLevelChanged.connect(self._floated)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.geometry_changed.emit()
+
+    def moveEvent(self, event: QMoveEvent) -> None:
+        super().moveEvent(event)
+        self.geometry_changed.emit()
 
     def _floated(self, floating: bool) -> None:
         if not self.isVisible():
@@ -75,7 +87,7 @@ class Docks(QObject):
         super().__init__(window)
         self._window = window
         self._build = build
-        self._layout_key = ""
+        self._autosave: Autosave | None = None
         self.docks: dict[str, _Dock] = {}
         self.panels: dict[str, QWidget] = {}
         window.setDockNestingEnabled(True)
@@ -87,6 +99,8 @@ class Docks(QObject):
             window.addDockWidget(dock.home_area, dock)
             dock.hide()
             dock.visibilityChanged.connect(partial(self._visibility_changed, row.name))
+            for changed in (dock.visibilityChanged, dock.dockLocationChanged, dock.geometry_changed):
+                changed.connect(self._schedule_save)
             dock.toggleViewAction().toggled.connect(partial(window.commands.set_checked, row.name))
             window.commands.handle(row.name, partial(self._toggle, row.name))
         window.commands.handle("float", self._float)
@@ -225,23 +239,39 @@ class Docks(QObject):
 
         Those in `at_right` go there, whatever their usual side.
         """
-        settings, self._layout_key = self._window.settings, key
+        settings = self._window.settings
         state = read_state(settings, f"docks/{key}")
         if not state.isEmpty() and self._window.restoreState(state):
             self._placed = set(settings.strings(f"placed/{key}"))
-            return
-        for name in at_right:
-            self.docks[name].home_area = _RIGHT
-            self._window.addDockWidget(_RIGHT, self.docks[name])
-        for name in defaults:
-            self.show(name)
-        for name in reversed(defaults):
-            self.docks[name].raise_()
+            for name in self.docks.keys() & settings.strings(f"temporary/{key}"):
+                self.docks[name].hide()
+        else:
+            for name in at_right:
+                self.docks[name].home_area = _RIGHT
+                self._window.addDockWidget(_RIGHT, self.docks[name])
+            for name in defaults:
+                self.show(name)
+            for name in reversed(defaults):
+                self.docks[name].raise_()
+        self._autosave = Autosave(self, settings, partial(self._layout, key), self._outline)
+
+    def _layout(self, key: str) -> dict[str, object]:
+        """Return the settings for `restore`. Qt's state has the temporary panels too: hiding them would flicker."""
+        return {
+            f"docks/{key}": state_text(self._window.saveState()),
+            f"placed/{key}": sorted(self._placed),
+            f"temporary/{key}": sorted(self._temporary),
+        }
+
+    def _outline(self) -> object:
+        shown = {name: dock for name, dock in self.docks.items() if not (dock.isHidden() or name in self._temporary)}
+        return {name: (dock.isFloating(), self._window.dockWidgetArea(dock)) for name, dock in shown.items()}
+
+    def _schedule_save(self) -> None:
+        if self._autosave:
+            self._autosave.schedule()
 
     def save_layout(self) -> None:
-        if self._layout_key:
-            for name in list(self._temporary):
-                self.hide_if_temporary(name)
-            settings = self._window.settings
-            write_state(settings, f"docks/{self._layout_key}", self._window.saveState())
-            settings.set(f"placed/{self._layout_key}", sorted(self._placed))
+        """Save the layout for the last time. One that the command line chose is never saved."""
+        if self._autosave:
+            self._autosave.close()
