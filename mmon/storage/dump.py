@@ -18,9 +18,10 @@ from mmon.model.fabric import Arrangement
 from mmon.model.snapshot import Snapshot
 from mmon.storage import mmonmap
 from mmon.storage.checkpoint import pack_checkpoint, unpack_checkpoint
-from mmon.storage.records import SHORTEST_INTERVAL, ArrangementRecord, Malformed, Record, from_json, to_json
+from mmon.storage.records import SHORTEST_INTERVAL, Malformed, Record, from_json, to_json
 from mmon.storage.sections import Sections, pack_sections
 from mmon.storage.snapshots import BOARD_SECTIONS, BoardDecoder, SnapshotReader, SnapshotRecord, pack_snapshot
+from mmon.topology.diff.labels import absent_nodes
 
 SAMPLES_KEPT = 2
 _MOST_JSON = 24 << 20
@@ -65,7 +66,7 @@ def write_dump(
     samples = [pack_snapshot(snapshot, add_section) for snapshot in snapshots[-SAMPLES_KEPT:]]
     sections["dump"] = to_json(_DumpRecord(title, __version__, samples)).encode()
     if arrangement := arrangement or snapshots[-1].arrangement:
-        sections["arrangement"] = to_json(ArrangementRecord.of(arrangement)).encode()
+        sections["arrangement"] = to_json(mmonmap.ArrangementRecord.of(arrangement)).encode()
     if checkpoint:
         sections["monitor"] = pack_checkpoint(checkpoint)
     for name, plain in sections.items():
@@ -90,9 +91,18 @@ def read_dump(input: Input, decode_board: BoardDecoder) -> Dump:
     *earlier, last = map(SnapshotReader(open_section, decode_board).read, samples)
     if "arrangement" in sections:
         with open_section("arrangement", "arrangement") as plain:
-            last = replace(last, arrangement=from_json(plain, ArrangementRecord).arrangement())
+            last = replace(last, arrangement=from_json(plain, mmonmap.ArrangementRecord).arrangement())
     checkpoint = None
     if "monitor" in sections:
         with open_section("monitor", "monitor") as plain:
             checkpoint = unpack_checkpoint(plain)
+        checkpoint = _with_absent_nodes(checkpoint, last.arrangement or Arrangement())
     return Dump(record.title, record.mmon, (*earlier, last), checkpoint)
+
+
+def _with_absent_nodes(checkpoint: Checkpoint, saved: Arrangement) -> Checkpoint:
+    """Return a checkpoint whose absent nodes are the saved ones and its lost ones, so that a map keeps all labels."""
+    arrangement, tracked = checkpoint.arrangement, checkpoint.tracked
+    lost = (node for node in tracked.fabric.nodes if node.id in tracked.lost) if tracked else ()
+    absent = dict.fromkeys((*absent_nodes(lost, arrangement), *saved.absent))
+    return replace(checkpoint, arrangement=replace(arrangement, absent=tuple(absent)))

@@ -87,6 +87,25 @@ class _NodeRecord(Record):
             self.port_labels,
         )
 
+    def absent_node(self) -> AbsentNode:
+        return AbsentNode(self.node(), self.label, self.position)
+
+
+class ArrangementRecord(Record):
+    """An arrangement on its own, as a dump holds it."""
+
+    labels: dict[str, str]
+    positions: dict[str, Position]
+    absent: Annotated[tuple[_NodeRecord, ...], Meta(max_length=MAX_NODES)] = ()
+
+    @classmethod
+    def of(cls, arrangement: Arrangement) -> "ArrangementRecord":
+        absent = tuple(_NodeRecord.of(*each) for each in arrangement.absent)
+        return cls(dict(arrangement.labels), dict(arrangement.positions), absent)
+
+    def arrangement(self) -> Arrangement:
+        return Arrangement(self.labels, self.positions, tuple(record.absent_node() for record in self.absent))
+
 
 class _LinkRecord(Record):
     a: EndRecord
@@ -238,8 +257,7 @@ class _Reader:
     def _add_absent(self, value: object) -> None:
         if len(self._absent) == MAX_NODES:
             raise Malformed(f"has more than {MAX_NODES:,} absent nodes, the most that mmon reads")
-        record = convert(value, _NodeRecord, "this absent node")
-        self._absent.append(AbsentNode(record.node(), record.label, record.position))
+        self._absent.append(convert(value, _NodeRecord, "this absent node").absent_node())
 
     def _add_link(self, value: object) -> None:
         if len(self._links) == _MOST_LINKS:

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mmon.files.escaping import printable
-from mmon.model.fabric import Arrangement, End, LinkKey
+from mmon.model.fabric import End, LinkKey
 from mmon.model.overlay import Selection
 
 T = TypeVar("T")
@@ -45,18 +45,6 @@ class Malformed(ValueError):
 
 class Record(Struct, omit_defaults=True):
     """The base of every record. A field at its default is not written, and an unknown field is ignored."""
-
-
-class ArrangementRecord(Record):
-    labels: dict[str, str]
-    positions: dict[str, Position]
-
-    @classmethod
-    def of(cls, arrangement: Arrangement) -> "ArrangementRecord":
-        return cls(dict(arrangement.labels), dict(arrangement.positions))
-
-    def arrangement(self) -> Arrangement:
-        return Arrangement(self.labels, self.positions)
 
 
 class SelectionRecord(Record):

@@ -168,3 +168,46 @@ def test_a_reopened_dump_shows_what_was_lost_and_its_events_until_they_are_clear
     windows.do(dump, "forget")
     assert (list(panel.list.entries), dump.state.map.overlay.node_marks) == ([], {})
     assert not dump.window.commands["events"].isEnabled()
+
+
+def absent_labels(path):
+    return {node["name"]: node.get("label") for node in json.loads(path.read_text()).get("absent", ())}
+
+
+def dump_of(windows, workspace, path):
+    workspace.saving.save_dump(str(path), handshake=False)
+    windows.until(lambda: not workspace.saving.unfinished)
+    return path
+
+
+def map_of(windows, workspace, path):
+    workspace.saving.save_map(str(path))
+    windows.settle(workspace)
+    return path
+
+
+def test_a_dump_keeps_the_label_of_a_host_that_is_down(windows, tmp_path, mmon):
+    live = windows.open("demo", faults=("unplug=oak@5",))
+    edit(live)
+    good = read_baseline(str(map_of(windows, live, tmp_path / "good.mmonmap")), Progress())
+    windows.sample(live, after=15)
+    bad = map_of(windows, live, tmp_path / "bad.mmonmap")
+    compared = windows.open("demo", Launch(good, period=60), faults=("unplug=oak",))
+    windows.sample(compared, after=15)
+    mmon("dump", bad, "-o", tmp_path / "command.mmondump")
+    for name, workspace in ("lost", live), ("absent", windows.open(bad)), ("baseline", compared):
+        dump_of(windows, workspace, tmp_path / f"{name}.mmondump")
+    for dump in [tmp_path / f"{name}.mmondump" for name in ("command", "lost", "absent", "baseline")]:
+        mmon("dump", dump, "-o", again := dump.with_suffix(".again"))
+        mmon("map", again, "-o", by_command := dump.with_suffix(".command.mmonmap"))
+        by_window = map_of(windows, windows.open(dump), dump.with_suffix(".window.mmonmap"))
+        assert absent_labels(by_window) == absent_labels(by_command) == {"oak": "by the door"}, dump.name
+
+
+def test_the_label_of_a_dumps_lost_host_can_be_removed(windows, tmp_path):
+    live = windows.open("demo", faults=("unplug=oak@5",))
+    windows.sample(live, after=15)
+    edit(live)
+    dump = windows.open(dump_of(windows, live, tmp_path / "a.mmondump"))
+    dump.map.rearrange(Arrangement())
+    assert absent_labels(map_of(windows, dump, tmp_path / "a.mmonmap")) == {}

@@ -24,7 +24,11 @@ class Edits:
     def adopt(self, arrangement: Arrangement, undoable: bool = False) -> None:
         """Use labels and positions from a file where the user has given none. That is no edit."""
         if arrangement.absent:
-            self._absent, self._sought_in = self.arrangement.over(arrangement).absent, None
+            # A dump's lost nodes are drawn, and the user may take their labels away.
+            overlay, arranged = self._store.state.map.overlay, {*arrangement.labels, *arrangement.positions}
+            drawn = {overlay.fabric.by_id.get(id) for id in arranged} if overlay else set()
+            absent = self.arrangement.over(arrangement).absent
+            self._absent, self._sought_in = tuple(each for each in absent if each.node not in drawn), None
         arrangement = replace(arrangement, absent=())
         merged = self._view.arrangement.over(arrangement)
         if merged != self._view.arrangement:

@@ -11,10 +11,14 @@ from mmon.topology.diff.pairing import Pairing
 
 def limited_to(fabric: Fabric, arrangement: Arrangement, others: Iterable[Node]) -> Arrangement:
     """Return an arrangement for a fabric, in which any of `others` that it lacks are absent nodes."""
-    gone = {node.id: node for node in others if node.id not in fabric.by_id}
-    absent = (*_absent(gone.values(), arrangement), *arrangement.absent)
     present = replace(arrangement.under({node.id: node.id for node in fabric.nodes}), absent=())
-    return present.over(returned(fabric, absent))
+    return present.over(returned(fabric, with_absent(fabric, arrangement, others).absent))
+
+
+def with_absent(fabric: Fabric, arrangement: Arrangement, others: Iterable[Node]) -> Arrangement:
+    """Return an arrangement that also lists as absent those of `others` that it has and a fabric lacks."""
+    gone = {node.id: node for node in others if node.id not in fabric.by_id}
+    return replace(arrangement, absent=(*absent_nodes(gone.values(), arrangement), *arrangement.absent))
 
 
 def carried_over(old: Fabric, arrangement: Arrangement, new: Fabric) -> Arrangement:
@@ -24,7 +28,7 @@ def carried_over(old: Fabric, arrangement: Arrangement, new: Fabric) -> Arrangem
     if not _pairs_by_key(old.nodes, new):
         return Arrangement()
     pairs = match(old, new).pairs
-    absent = (*_absent((node for node in old.nodes if node.id not in pairs), arrangement), *arrangement.absent)
+    absent = (*absent_nodes((node for node in old.nodes if node.id not in pairs), arrangement), *arrangement.absent)
     return replace(arrangement.under(pairs), absent=()).over(returned(new, absent))
 
 
@@ -47,7 +51,8 @@ def distinct(absent: Iterable[AbsentNode]) -> list[AbsentNode]:
     return list(first.values())
 
 
-def _absent(nodes: Iterable[Node], arrangement: Arrangement) -> list[AbsentNode]:
+def absent_nodes(nodes: Iterable[Node], arrangement: Arrangement) -> list[AbsentNode]:
+    """Return an entry for each of these nodes that has a label or a position."""
     labels, positions = arrangement.labels, arrangement.positions
     arranged = (node for node in nodes if node.id in labels or node.id in positions)
     return [AbsentNode(node, labels.get(node.id), positions.get(node.id)) for node in arranged]

@@ -214,7 +214,12 @@ class SaveController:
         dialog.open()
 
     def save_dump(self, path: str, handshake: bool) -> None:
-        arrangement = self._view.arrangement
+        from mmon.topology.diff.labels import with_absent
+
+        arrangement, monitored = self.edits.arrangement, self._store.state.monitored
+        if monitored:
+            # The dump has the lost nodes, but not those that only a baseline or a later moment has.
+            arrangement = with_absent(monitored.tracker.saved().fabric, arrangement, self.edits.nodes.values())
 
         def done(dumped: Snapshot) -> None:
             self._window.status.say(f"Saved {path}.")
