@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QToolButton, QWidget
 
 from mmon.gui.theme import current
-from mmon.gui.widgets import PlainLabel, tooltip
+from mmon.gui.widgets import ElidedLabel, PlainLabel, tooltip
 
 
 class HostBar(QWidget):
@@ -17,8 +17,7 @@ class HostBar(QWidget):
         self.field = QLineEdit(placeholderText="node[017-048]")
         self.field.setAccessibleName("Host list")
         self.field.setMaximumWidth(220)
-        self.remark = PlainLabel()
-        self.remark.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.remark = ElidedLabel()
         self.show_all = QToolButton()
         self.show_all.setText("Show All")
         self.show_all.clicked.connect(self.dismissed)

@@ -1,12 +1,11 @@
 """The bottom line: what is shown and how fresh it is, and the progress of long work."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar, QToolButton
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from mmon.files.escaping import printable
 from mmon.gui.theme import current
-from mmon.gui.widgets import PlainLabel, tooltip
+from mmon.gui.widgets import ElidedLabel, PlainLabel, tooltip
 from mmon.gui.wording import for_window
 from mmon.gui.worker import Worker
 
@@ -15,22 +14,13 @@ _PROGRESS_DELAY_MS = 400
 _MESSAGE_MS = 8000
 
 
-class _Summary(PlainLabel):
-    """A label that elides its beginning: the title bar has that, and the end says how fresh the data is."""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideLeft, area.width())
-        QPainter(self).drawText(area, self.alignment(), text)
-
-
 class StatusBar(QStatusBar):
     def __init__(self) -> None:
         super().__init__()
         self.setSizeGripEnabled(False)
-        self.summary = _Summary(role="muted")
+        # The title bar has the beginning, and the end says how fresh the data is.
+        self.summary = ElidedLabel(Qt.TextElideMode.ElideLeft, role="muted")
         self.summary.setContentsMargins(6, 0, 0, 0)
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.addWidget(self.summary, 1)
         self._activity = PlainLabel()
         self._bar = QProgressBar(textVisible=False)

@@ -1,10 +1,11 @@
-"""Labels, tooltips and message boxes that never read their text as markup, and the saving of a widget's state."""
+"""Labels, tooltips and message boxes that read no text as markup and advise no flag, and a widget's saved state."""
 
 import html
 import sys
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QMessageBox, QSizePolicy, QWidget
 
 from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
@@ -14,7 +15,7 @@ from mmon.storage.settings import Settings
 
 
 def _lines(text: str) -> list[str]:
-    return [printable(line) for line in text.split("\n")]
+    return [printable(line) for line in for_window(text).split("\n")]
 
 
 def tooltip(text: str) -> str:
@@ -45,8 +46,26 @@ class PlainLabel(QLabel):
         super().setText("\n".join(_lines(text)))
 
 
+class ElidedLabel(PlainLabel):
+    """One line that asks for no room. Where it gets too little it shows `short`, if there is one, or an ellipsis."""
+
+    def __init__(self, mode: Qt.TextElideMode = Qt.TextElideMode.ElideRight, role: str = "") -> None:
+        super().__init__(role=role)
+        self._mode = mode
+        self.short = ""
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def shown_text(self) -> str:
+        metrics, width = self.fontMetrics(), self.contentsRect().width()
+        text = self.short if self.short and metrics.horizontalAdvance(self.text()) > width else self.text()
+        return metrics.elidedText(text, self._mode, width)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        QPainter(self).drawText(self.contentsRect(), self.alignment(), self.shown_text())
+
+
 def message_box(parent: QWidget | None, icon: QMessageBox.Icon, title: str, text: str) -> QMessageBox:
-    box = QMessageBox(icon, title, "\n".join(_lines(for_window(text))), parent=parent)
+    box = QMessageBox(icon, title, "\n".join(_lines(text)), parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -5,6 +5,11 @@ table to every message that names a flag.
 """
 
 import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mmon.model.finding import Finding
 
 _ADD = "File > Add Routes or Counters"
 _CONNECTION = "Network > Edit Connection"
@@ -32,11 +37,13 @@ WINDOW_WORDS = {
     "failure: --with the output": f"failure: give {_ADD} the output",
     "add `--with ": f"give {_ADD} the file `",
     "--with takes": f"{_ADD} takes",
+    "--with does not go with": f"{_ADD} does not go with",
     "--with needs": f"{_ADD} needs",
     "takes one --with": "takes one added file",
     "that --with can add to": "that can be added to",
     "dump without --with": "dump the map without its added routes",
     "or with the logs: `mmon check NETWORK --log FILE`": "or open the network and choose File > Add Job Logs",
+    "with `mmon check NETWORK --log FILE`": "by opening the network and choosing File > Add Job Logs",
     "`mmon check SOURCE --baseline PLAN`, `mmon compare PLAN SOURCE`, or Compare in the window": (
         "open the network, and choose File > Compare With"
     ),
@@ -48,8 +55,17 @@ WINDOW_WORDS = {
     "--run executes the image on every host": "This executes the image on every host",
     "Give a smaller --fabric, or leave out --run to model it": "Use a smaller network, or stay with the model",
 }
-_ADVICE = re.compile("|".join(map(re.escape, WINDOW_WORDS)))
+# A log may quote a longer flag of another program, as in "configured with --with-verbs".
+_ADVICE = re.compile("|".join(re.escape(text) + (r"(?![\w-])" if text[-1].isalnum() else "") for text in WINDOW_WORDS))
 
 
 def for_window(text: str) -> str:
     return _ADVICE.sub(lambda found: WINDOW_WORDS[found[0]], text) if "--" in text else text
+
+
+def finding_for_window(finding: "Finding") -> "Finding":
+    """Return a finding with all its own words reworded. Its evidence stays as the file has it."""
+    headline, text, fix = map(for_window, (finding.headline, finding.text, finding.fix))
+    return replace(
+        finding, headline=headline, text=text, fix=fix, echoes=tuple(map(finding_for_window, finding.echoes))
+    )

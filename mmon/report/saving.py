@@ -1,6 +1,7 @@
 """Saves a report, in the format that its file name asks for."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
@@ -34,10 +35,12 @@ def save_report(
     policy: Policy,
     span: tuple[float, float] | None = None,
     holes: tuple[str, ...] = (),
+    reword: Callable[[str], str] = str,
 ) -> WorkOrder:
     """Save the findings about a state, or about logs alone, and return what was saved.
 
     `span` is the part of a recording that the findings are about, and `holes` say when it recorded nothing.
+    `reword` is applied to what is said of the coverage.
     """
     page = is_page(path)
     snapshot, overlay = (state.snapshot, _overlay(state, policy)) if state else (None, None)
@@ -52,8 +55,8 @@ def save_report(
     order = WorkOrder(
         title,
         " to ".join(map(_local_time, span or ((snapshot.time,) if snapshot else ()))),
-        tuple(parts),
-        assessment.all_clear,
+        tuple((heading, reword(text)) for heading, text in parts),
+        reword(assessment.all_clear),
         tuple(worst_first(findings)),
         tuple(jobs_of(findings, fabric, status, arrangement.labels)),
     )

@@ -10,6 +10,7 @@ from mmon.gui.panels.filtered_list import FilteredList
 from mmon.gui.state.overview import events_in
 from mmon.gui.theme import current
 from mmon.gui.widgets import message_box, show_error
+from mmon.gui.wording import for_window
 from mmon.model.event import Event
 from mmon.monitor.events import EventLog
 from mmon.storage.settings import Settings
@@ -63,8 +64,8 @@ class EventsPanel(FilteredList):
 
     def save(self, path: str) -> None:
         try:
-            listed = (event for event, _ in self._shown.values())
-            (EventLog(dropped=self._log.dropped).with_events(listed) if self._scope else self._log).save(path)
+            listed = (event._replace(text=entry.text) for event, entry in self._shown.values())
+            EventLog(dropped=self._log.dropped).with_events(listed).save(path)
         except MmonError as error:
             show_error(self, "Save Events", error)
 
@@ -91,4 +92,6 @@ class EventsPanel(FilteredList):
 
 
 def _entry(event: Event) -> Entry:
-    return Entry(event.serial, event.kind, event.text, f"{event.moment:%Y-%m-%d %H:%M:%S}", names=event.nodes)
+    return Entry(
+        event.serial, event.kind, for_window(event.text), f"{event.moment:%Y-%m-%d %H:%M:%S}", names=event.nodes
+    )

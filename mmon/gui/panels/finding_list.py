@@ -57,7 +57,7 @@ class _Findings(QAbstractListModel):
         if role == Qt.ItemDataRole.AccessibleTextRole:
             return printable(f"{finding.severity}: {headline(finding)}. {for_window(finding.text)}")
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(f"{headline(finding)}\n{for_window(finding.text)}")
+            return tooltip(f"{headline(finding)}\n{finding.text}")
         return None
 
 

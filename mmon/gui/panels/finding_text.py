@@ -25,21 +25,29 @@ class Item(NamedTuple):
 def headline(finding: Finding) -> str:
     """Return a finding's headline. One that has none goes by its code and its first nodes."""
     what = finding.code.replace("-", " ").capitalize()
-    return finding.headline or (f"{what}: {listed(finding.nodes, 2)}" if finding.nodes else what)
+    return for_window(finding.headline) or (f"{what}: {listed(finding.nodes, 2)}" if finding.nodes else what)
 
 
 def summary(finding: Finding) -> str:
     """Return a finding's text, less an opening that only says the headline, or names its place, again."""
-    first, stop, rest = finding.text.partition(". ")
-    if stop and finding.headline and first.startswith(finding.headline):
-        return for_window(rest)
-    place = finding.headline.partition(": ")[2]
-    opening, colon, rest = finding.text.partition(": ")
-    return for_window(rest if colon and place and place in opening and ". " not in opening else finding.text)
+    title, text = for_window(finding.headline), for_window(finding.text)
+    first, stop, rest = text.partition(". ")
+    if stop and title and first.startswith(title):
+        return rest
+    place = title.partition(": ")[2]
+    opening, colon, rest = text.partition(": ")
+    return rest if colon and place and place in opening and ". " not in opening else text
 
 
 def search_text(finding: Finding) -> str:
-    own = (finding.severity, finding.code, finding.headline, finding.text, *finding.nodes, *finding.place.nodes)
+    own = (
+        finding.severity,
+        finding.code,
+        headline(finding),
+        for_window(finding.text),
+        *finding.nodes,
+        *finding.place.nodes,
+    )
     return " ".join((*own, *map(search_text, finding.echoes)))
 
 
@@ -68,7 +76,10 @@ def _sections(finding: Finding, most: int | None) -> Iterator[tuple[str, int, li
         yield "Evidence", len(finding.evidence), lines
     if finding.echoes:
         echoes = [
-            Item(echo.text, link=f"echo:{number}" if echo.place else f"echo-lines:{number}" if echo.evidence else "")
+            Item(
+                for_window(echo.text),
+                link=f"echo:{number}" if echo.place else f"echo-lines:{number}" if echo.evidence else "",
+            )
             for number, echo in enumerate(finding.echoes[:most])
         ]
         yield "Echoes", len(finding.echoes), echoes

@@ -5,16 +5,17 @@ from itertools import chain, islice
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSizePolicy, QSplitter, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QSplitter, QStackedLayout, QVBoxLayout, QWidget
 
 from mmon.gui.panels.finding_list import FindingList, keys_of
 from mmon.gui.panels.finding_page import FindingPage
 from mmon.gui.panels.finding_text import SHOWN_AT_FIRST, as_text, search_text
 from mmon.gui.panels.placeholder import Placeholder
-from mmon.gui.widgets import PlainLabel
+from mmon.gui.widgets import ElidedLabel
 from mmon.model.filtering import text_filter
 from mmon.model.finding import Finding, tally
 from mmon.model.overlay import Selection
+from mmon.text import counted
 
 _NO_MATCH = "No finding fits the filter. It looks at words, severities, codes and names, and takes host lists."
 # Copying more findings than this cuts each one's lists short, so that the window does not stall.
@@ -51,8 +52,7 @@ class FindingsPanel(QWidget):
         self._all_clear = ("", "")
         self._dragged = False
         self.list, self.page, self.placeholder = FindingList(), FindingPage(), Placeholder()
-        self.count = PlainLabel()
-        self.count.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.count = ElidedLabel()
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter the findings")
         self.filter.setMaximumWidth(240)
@@ -113,6 +113,7 @@ class FindingsPanel(QWidget):
     def _lay_out(self) -> None:
         bar = QHBoxLayout()
         bar.setContentsMargins(8, 4, 8, 4)
+        bar.setSpacing(8)
         bar.addWidget(self.count, 3)
         bar.addWidget(self.filter, 2)
         self._no_match = Placeholder(_NO_MATCH)
@@ -146,6 +147,7 @@ class FindingsPanel(QWidget):
             rows = [row for row, text in enumerate(self._texts) if fits(text)]
             findings, keys = [findings[row] for row in rows], [keys[row] for row in rows]
         self.list.show_findings(findings, keys)
+        self.count.short = "" if typed else counted(len(findings), "finding")
         self.count.setText(f"{len(findings):,} of {len(self.findings):,}" if typed else ", ".join(tally(findings)))
         self.placeholder.show_text(*self._all_clear)
         self._rows.setCurrentWidget(self.list if findings else self._no_match)

@@ -11,8 +11,11 @@ from mmon.topology.scope import Scope
 
 if TYPE_CHECKING:
     from mmon.monitor.recording.timeline import Timeline
+    from mmon.monitor.state import State
 
 Span = tuple[float, float]
+Activity = Sequence[tuple[float, int]]
+"""Each time at which error counters rose, and by how much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +24,7 @@ class Overview:
     """Of each sample, in order. There is at least one."""
     gaps: Sequence[Span]
     events: EventLog
-    activity: Sequence[tuple[float, int]]
-    """Each time at which error counters rose, and by how much."""
+    activity: Activity
     last_event: int = -1
     """The recording's serial number for the last event that was read."""
 
@@ -63,6 +65,19 @@ def read_overview(timeline: "Timeline", earlier: Overview | None) -> Overview:
             log = log.with_events(row.event.event(serial) for serial, row in rows.items() if row.listed)
             last = max(rows)
         return Overview(times, timeline.gaps(), log, timeline.activity(), last)
+
+
+def activity_in(timeline: "Timeline", scope: Scope, state: "State") -> Activity:
+    """Return the rises of the error counters in a scope. A port has the same row in every state of a recording."""
+    frame, fabric = state.history.ports.frame, state.overlay.fabric if state.overlay else None
+    rows = {frame.layout.rows.get(end) for end in scope.ends} if frame else set()
+    has_board = fabric is not None and fabric.own in scope.nodes
+    activity = []
+    for each in timeline.reader.rises().values():
+        rise = sum(amount for row, _, amount in each.ports if row in rows)
+        if rise := rise + (sum(each.mcp.values()) if has_board else 0):
+            activity.append((each.time, rise))
+    return activity
 
 
 def events_in(log: EventLog, scope: Scope | None) -> Sequence[Event]:

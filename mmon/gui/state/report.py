@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from mmon.checks.policy import Policy
 from mmon.files.progress import Progress
 from mmon.gui.state.view_state import ViewState
+from mmon.gui.wording import finding_for_window, for_window
 from mmon.model.fabric import Arrangement
 from mmon.model.finding import tally
 from mmon.monitor.recording.span import assess_span
@@ -33,5 +34,6 @@ class ReportRequest:
         assert state
         assert assessment
         state = replace(state, snapshot=replace(state.snapshot, arrangement=self.arrangement))
-        order = save_report(self.path, self.title, state, assessment, self.policy, self.span, holes)
+        assessment = replace(assessment, findings=tuple(map(finding_for_window, assessment.findings)))
+        order = save_report(self.path, self.title, state, assessment, self.policy, self.span, holes, for_window)
         return ", ".join(tally(order.findings)) or "no findings"

@@ -18,11 +18,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from mmon.gui.state.overview import Overview, Span
+from mmon.gui.state.overview import Activity, Overview, Span
 from mmon.gui.theme import current
 from mmon.gui.timeline.marks import COLOURS, Scale, error_heights, rank, worst_events
 from mmon.gui.timeline.ticks import clock_ticks
 from mmon.gui.widgets import tooltip
+from mmon.gui.wording import for_window
 from mmon.model.event import Event
 from mmon.storage.recording.times import clock_text, span_text
 
@@ -59,6 +60,7 @@ class Track(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._overview: Overview | None = None
         self._events: Sequence[Event] = ()
+        self._scope_activity: Activity | None = None
         self._moment: float | None = None
         self._span: Span | None = None
         self._message = ""
@@ -78,6 +80,19 @@ class Track(QWidget):
         if overview is not self._overview or events is not self._events or message != self._message:
             self._overview, self._events, self._message, self._backdrop = overview, events, message, None
             self.update()
+
+    def show_scope_activity(self, activity: Activity | None) -> None:
+        """Draw only these errors, those of a host list. With None, draw all."""
+        if activity != self._scope_activity:
+            self._scope_activity, self._backdrop = activity, None
+            self.update()
+
+    @property
+    def activity(self) -> Activity:
+        """The errors that are drawn."""
+        if self._scope_activity is not None:
+            return self._scope_activity
+        return self._overview.activity if self._overview else ()
 
     def show_position(self, moment: float | None, span: Span | None) -> None:
         """Move the cursor; None is the end. A zoomed track follows it."""
@@ -159,14 +174,13 @@ class Track(QWidget):
         if self._overview is None:
             return self._message
         time, near = self.scale.time_at(x), self._events_near(x)
-        lines = [
-            f"{clock_text(each.time)[11:]}  {each.text[:_LONGEST_TOLD]}{'…' if each.text[_LONGEST_TOLD:] else ''}"
-            for each in near[:_MOST_TOLD]
-        ]
+        told = ((clock_text(each.time)[11:], for_window(each.text)) for each in near[:_MOST_TOLD])
+        lines = [f"{when}  {text[:_LONGEST_TOLD]}{'…' if text[_LONGEST_TOLD:] else ''}" for when, text in told]
         if near[_MOST_TOLD:]:
             lines.append(f"and {len(near) - _MOST_TOLD:,} more")
         lines += [f"Nothing was recorded {span_text(*gap)}." for gap in self._overview.gaps if gap[0] < time < gap[1]]
-        legend = "Marks are events; bars are errors anywhere on the network."
+        where = "anywhere on the network" if self._scope_activity is None else "on the cables of the host list"
+        legend = f"Marks are events; bars are errors {where}."
         return "\n".join(filter(None, [self._message, *(lines or [clock_text(time), legend, _HINT])]))
 
     def event(self, event: QEvent) -> bool:
@@ -209,7 +223,7 @@ class Track(QWidget):
         strip = QRectF(scale.left, _MARKS_HEIGHT, scale.width, _STRIP_HEIGHT)
         painter.fillRect(strip, QColor(current.surfaces().base))
         if overview:
-            for x, height in error_heights(overview.activity, overview.times, scale):
+            for x, height in error_heights(self.activity, overview.times, scale):
                 tall = max(round(height * (_STRIP_HEIGHT - 2)), 2)
                 painter.fillRect(QRectF(x, strip.bottom() - tall, 1, tall), QColor(theme.error))
             for stopped, started in overview.gaps:

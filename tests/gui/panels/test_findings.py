@@ -119,3 +119,11 @@ def test_a_row_has_a_headline_and_does_not_name_its_place_twice():
     assert headline(Finding("scan-incomplete", "warning", "…", nodes=("leaf01",))) == "Scan incomplete: leaf01"
     finding = Finding("link-errors", "error", "Errors on the cable a/1 - b/2: 9 at a/1.", headline="Errors: a/1 - b/2")
     assert summary(finding) == "9 at a/1."
+
+
+def test_a_count_with_no_room_is_shortened_and_keeps_clear_of_the_filter(panel, qtbot):
+    panel.show_findings([about(1, "error"), about(2), about(3), about(4, "note")], "")
+    for size, text in ((450, 620), "1 error, 2 warnings, 1 note"), ((450, 200), "4 findings"):
+        panel.resize(*size)
+        qtbot.waitUntil(lambda text=text: panel.count.shown_text() == text)
+        assert panel.filter.x() - panel.count.geometry().right() >= 8

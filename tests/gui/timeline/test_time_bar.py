@@ -175,6 +175,17 @@ def test_the_host_list_narrows_findings_cables_and_events_in_plain_sight(windows
     assert ("link-flap" in codes(night), bar.isVisible(), len(events.list.entries)) == (True, False, 17)
 
 
+def test_the_error_bars_are_those_of_the_host_list(windows, night):
+    def rises_during_the_fault(hosts):
+        type_into(windows, night, night.hosts.bar.field, hosts)
+        return sum(rise for time, rise in night.timeline.bar.track.activity if at(2, 0) < time <= at(3, 0))
+
+    windows.do(night, "hosts")
+    one_host, everyone, unfiltered = map(rises_during_the_fault, ("gpu001", "gpu[001-999]", ""))
+    assert (one_host, everyone) == (0, unfiltered)
+    assert unfiltered > 100
+
+
 def test_the_window_opens_at_a_moment_or_on_a_span(windows):
     assert windows.open("night", at="01:07Z").state.snapshot.time == at(1, 7)
     spanned = windows.open("night", Launch(span=(at(2, 0), at(3, 0))))

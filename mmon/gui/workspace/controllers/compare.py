@@ -11,7 +11,6 @@ from mmon.files.progress import Cancelled, Progress
 from mmon.gui.file_dialogs import BASELINES, ask_to_open
 from mmon.gui.plan_columns import plan_columns
 from mmon.gui.widgets import show_failure, tooltip
-from mmon.gui.wording import for_window
 from mmon.gui.workspace.context import Context
 from mmon.monitor.baseline import Baseline, read_baseline
 
@@ -67,7 +66,7 @@ class CompareController:
         dialog = QInputDialog(self._window)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle("Plan Columns")
-        dialog.setLabelText(tooltip(f"{for_window(str(error))}\n\nPlan columns, by heading or letter:"))
+        dialog.setLabelText(tooltip(f"{error}\n\nPlan columns, by heading or letter:"))
         for label in dialog.findChildren(QLabel):
             label.setWordWrap(True)
         dialog.setTextValue(typed)

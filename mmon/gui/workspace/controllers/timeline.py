@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 
 from mmon.files.errors import MmonError
 from mmon.gui.state.options import ViewOptions
-from mmon.gui.state.overview import Overview, Span, events_in
+from mmon.gui.state.overview import Activity, Overview, Span, activity_in, events_in
 from mmon.gui.state.view_state import ViewState
 from mmon.gui.timeline.bar import TimeBar
 from mmon.gui.workspace.context import Context
@@ -15,6 +15,7 @@ from mmon.model.cache import Cache
 from mmon.model.event import Event
 from mmon.sources.registry import Opened
 from mmon.storage.recording.times import clock_text, moment_in, span_text
+from mmon.topology.scope import Scope
 
 _FRAME_MS = 100
 # Play shows every sample of a short recording, and takes about a minute over the part in view of a long one.
@@ -40,6 +41,7 @@ class TimelineController:
         self._live = source.live
         self._cache = Cache()
         self._events: Sequence[Event] = ()
+        self._activity_of: tuple[Overview | None, Scope | None] = (None, None)
         self._player = QTimer(self._store, interval=_FRAME_MS)
         self._player.timeout.connect(self._play_on)
         self.bar: TimeBar | None = None
@@ -75,12 +77,32 @@ class TimelineController:
         self._events = self._cache.get(events_in, overview.events, state.scope) if overview else ()
         waiting = "Recording starts with the second sample." if self._live and not overview else ""
         self.bar.track.show_recording(overview, self._events, state.recording_failure or waiting)
+        self._show_activity(state)
         self.bar.track.show_position(options.moment, options.span)
         self.bar.time.setEnabled(overview is not None)
         if state.snapshot:
             self.bar.time.show_time(clock_text(state.snapshot.time))
         if options.playing != self._player.isActive():
             (self._player.start if options.playing else self._player.stop)()
+
+    def _show_activity(self, state: ViewState) -> None:
+        """Narrow the track's errors to the host list, which takes a pass over the recording."""
+        assert self.bar
+        track, scope, monitored = self.bar.track, state.scope, state.monitored
+        if (state.recording, scope) == self._activity_of:
+            return
+        self._activity_of = state.recording, scope
+        if not (state.recording and scope and monitored):
+            track.show_scope_activity(None)
+            return
+
+        def done(activity: Activity | None) -> None:
+            if self._activity_of[1] == scope:
+                track.show_scope_activity(activity)
+
+        self._session.recording.read(
+            lambda timeline, _: activity_in(timeline, scope, monitored), done, lambda _: done(None), "activity"
+        )
 
     def seek(self, time: float, playing: bool = False) -> None:
         """Show the sample that stood at a time. The last one follows what is added."""
