@@ -25,7 +25,8 @@ def test_the_report_is_the_command_s_and_takes_the_window_s_labels(windows, mmon
     mmon("dump", data / "infiniband/simulated/after", "-o", dump := tmp_path / "a.mmondump")
     scan = windows.open(dump)
     mmon("report", dump, "-o", expected := tmp_path / "expected.csv")
-    assert save(windows, scan, tmp_path / "a.csv") == expected.read_text()
+    reworded = expected.read_text().replace("give them with --with", "give them to File > Add Routes or Counters")
+    assert save(windows, scan, tmp_path / "a.csv") == reworded
     scan.map.rearrange(Arrangement({id_of(scan, "leaf03"): "by <the> door"}))
     windows.settle(scan)
     assert "by &lt;the&gt; door" in save(windows, scan, tmp_path / "a.html")

@@ -100,7 +100,7 @@ class CablesView(QTableView):
             widths[RATE] *= not counted or room > measure(_NAME) * 5 // 2
         spare = room - sum(widths.values())
         details = spare - sum(names) if spare - sum(names) > measure("Details") * 2 else 0
-        first = spare // 2 if self.cables.terse else (spare - details) * names[0] // sum(names)
+        first = spare // 2 if self.cables.terse and not details else (spare - details) * names[0] // sum(names)
         widths |= {FROM: first, TO: spare - details - first, DETAILS: details}
         for column, width in widths.items():
             self.setColumnHidden(column, not width)

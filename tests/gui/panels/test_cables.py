@@ -140,3 +140,12 @@ def test_cables_that_only_the_plan_has_are_rows(panel, data):
     emptied = {before.end_title(port) for port in before.link_at if port not in FABRIC.link_at}
     assert (len(column(panel, FROM)), set(column(panel, FROM)) <= emptied) == (2, True)
     assert all(text.endswith("is not found") for text in column(panel, DETAILS))
+
+
+def test_details_get_room_only_once_both_ends_names_fit(panel, qtbot):
+    view = panel.view
+    for width in range(380, 700, 20):
+        panel.resize(width, 300)
+        qtbot.wait(1)
+        needed = max(map(view.fontMetrics().horizontalAdvance, column(panel, TO)))
+        assert view.isColumnHidden(DETAILS) or view.columnWidth(TO) > needed + 8, width
