@@ -6,6 +6,11 @@ from mmon.model.finding import Finding
 
 # Each of these is one finding for the whole network.
 _SINGLE = ("firmware-mixed", "no-subnet-manager")
+# A source has one board. Its findings have no place until its first map says which host it is in.
+_OF_THE_BOARD = (
+    *("counter-missing", "mapper-silent", "map-invalid", "routes-invalid"),
+    *("fres-rising", "crc-rising", "drops-rising", "errors-high"),
+)
 _OF_A_NODE = ("switch-missing", "host-missing", "switch-added", "host-added")
 
 
@@ -25,7 +30,7 @@ def finding_key(finding: Finding) -> str:
     place = finding.place
     if isinstance(finding, Group):
         return f"{finding.code} {finding.subject}".rstrip()
-    if finding.code in _SINGLE:
+    if finding.code in _SINGLE or finding.code in _OF_THE_BOARD:
         return finding.code
     if place.nodes and finding.code in _OF_A_NODE:
         return f"{finding.code} {place.nodes[0]}"
