@@ -211,11 +211,10 @@ def test_panels_with_no_room_beside_each_other_become_tabs(windows):
     assert (docks.in_front("findings"), docks.docks["findings"].width() >= 340) == (True, True)
 
 
-def test_the_counters_of_a_whole_large_fabric_are_not_added_up(windows, tmp_path):
+def test_the_counters_of_a_whole_large_fabric_are_added_up(windows, tmp_path):
     lines = (f'Errors for {n:#x} "n{n}"\n   GUID {n:#x} port 1: [LinkDownedCounter == 1]\n' for n in range(1, 1202))
     (path := tmp_path / "errors").write_text("".join(lines))
-    panel = windows.open(path).panels.docks.panels["counters"]
-    assert panel.placeholder.label.text().startswith("1,201 ports are too many to add up.")
+    assert counter_rows(windows.open(path))["LinkDownedCounter"][0] == "1,201"
 
 
 def test_the_keyboard_floats_a_panel_and_finds_its_way_back_to_the_map(windows):

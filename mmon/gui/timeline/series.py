@@ -35,7 +35,7 @@ def subject_of(state: ViewState, options: ViewOptions) -> Subject:
     if state.snapshot and state.snapshot.mcp_counters:
         return Subject("The board", (("", ()),), tuple((name, each.title) for name, each in BY_NAME.items()))
     focus, ports = focus_on(state.history, options.selection, options.labels), state.history.ports.latest
-    if ports is None or not focus.groups:
+    if ports is None or focus.refusal or not focus.groups:
         return Subject(focus.title, (), (), focus.refusal or "There are no counters for this selection at this moment.")
     curves = focus.groups
     if focus.far_ends and len(curves) < _MOST_CURVES:

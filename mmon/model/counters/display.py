@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from mmon.model.counters.history import History
@@ -78,8 +78,8 @@ def port_rows(history: History, ends: Iterable[End]) -> list[CounterRow]:
 
 
 _ENDS_APART = 4
-# They are added up on the GUI thread, with every sample. A selection on a map has its far ends added too, and is
-# drawn in the same frame.
+# More ports than this get only the sum of their counters. Their traffic and far ends are found port by port on the GUI
+# thread, with every sample, and a selection on a map is drawn in the same frame.
 _MOST_ENDS, _MOST_SELECTED_ENDS = 1000, 200
 
 
@@ -131,11 +131,14 @@ def focus_on(history: History, place: Selection, labels: Mapping[str, str]) -> F
         near = place.links[0][:1]
         return Focus(f"{groups[0][0]} to {groups[1][0]}", near, groups, _capacity(fabric, near))
     nodes = place.nodes or ((fabric.own,) if fabric and fabric.own and history.ports.ends_of(fabric.own) else ())
-    ends = tuple(end for node in nodes for end in history.ports.ends_of(node)) if nodes else counters.ends
+    by_node = history.ports.frame.layout.ends_by_node if nodes and history.ports.frame else {}
+    ends = tuple(chain.from_iterable(filter(None, map(by_node.get, nodes)))) if nodes else counters.ends
     title = "All ports" if not nodes else name(nodes[0]) if len(nodes) == 1 else counted(len(nodes), "node")
     if len(ends) > (_MOST_SELECTED_ENDS if nodes and fabric else _MOST_ENDS):
         advice = "Select a host, switch or link on the map." if fabric else "`mmon counters` lists each of them."
-        return Focus(title, refusal=f"{len(ends):,} ports are too many to add up. {advice}")
+        refusal = f"{len(ends):,} ports are too many to follow over time. {advice}"
+        return Focus(title, groups=apart(ends), refusal=refusal)
+    ends = tuple(end for node in nodes for end in history.ports.ends_of(node)) if nodes else ends
     far_ends = {fabric.link_at[end].other(end) for end in ends if end in fabric.link_at} if fabric else set()
     return Focus(title, ends, apart(ends), _capacity(fabric, ends), far_ends=tuple(sorted(far_ends.difference(ends))))
 

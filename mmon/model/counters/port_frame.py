@@ -1,8 +1,9 @@
 """The readings of every port at one moment, as arrays, and the step from one moment to the next."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from mmon.model.snapshot import Snapshot
 # RESUMED is a counter read again after a gap: its rise is known, but not the time that the rise took.
 UNKNOWN, STALE, FIRST, RESET, SATURATED, RESUMED, OK = range(7)
 _STATES: tuple[ReadingState, ...] = ("unknown", "stale", "first", "reset", "saturated", "ok", "ok")
+_BY_DOUBT = (SATURATED, STALE, RESET, FIRST, RESUMED, OK)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,24 @@ class PortFrame:
         rate = rise / self.seconds if rise is not None and state == OK and self.seconds > 0 else None
         return Reading(_STATES[state], value, rise, rate, value + int(self.lost[row, column]))
 
+    def summed(self, ends: Sequence[End]) -> dict[str, Reading]:
+        """Return each counter, added over those of the ports that have it. It is as doubtful as its worst part."""
+        rows = self.placed
+        if ends is not self.sample.ends:
+            rows = np.fromiter(map(self.layout.rows.get, ends, repeat(-1)), np.intp, len(ends))
+            rows = rows[rows >= 0]
+        states = self.state.take(rows, axis=0)
+        known = states != UNKNOWN
+        met = np.bitwise_or.reduce(np.left_shift(np.uint8(1), states), axis=0).tolist()
+        values, rises, lost = (_sums(cells.take(rows, axis=0), known) for cells in (self.value, self.rise, self.lost))
+        sums = {}
+        for name, bits, value, rise, gone in zip(self.layout.names, met, values, rises, lost, strict=True):
+            state = next((state for state in _BY_DOUBT if bits >> state & 1), UNKNOWN)
+            rate = rise / self.seconds if state == OK and self.seconds > 0 else None
+            reading = Reading(_STATES[state], value, rise if state >= RESUMED else None, rate, value + gone)
+            sums[name] = Reading() if state == UNKNOWN else reading
+        return sums
+
     def values_and_rates(self) -> tuple[list[list[int | None]], list[list[float | None]]]:
         """Return what `reading` gives for each row and column, in a fraction of the time."""
         values, rates = self.value.astype(object), np.full(self.state.shape, None)
@@ -102,6 +122,15 @@ class PortFrame:
 
     def gone_stale(self) -> "PortFrame":
         return replace(self, state=np.minimum(self.state, STALE))
+
+
+def _sums(cells: NDArray[np.uint64], known: NDArray[np.bool_]) -> list[int]:
+    """Return the sum of each column's known cells, which may pass 64 bits. `cells` is overwritten."""
+    cells *= known
+    if int(cells.max(initial=0)) * len(cells) < 1 << 64:
+        return list(cells.sum(axis=0).tolist())
+    high, low = (cells >> np.uint64(32)).sum(axis=0).tolist(), cells.astype(np.uint32).sum(axis=0).tolist()
+    return [(upper << 32) + lower for upper, lower in zip(high, low, strict=True)]
 
 
 def next_frame(before: PortFrame | None, sample: PortCounters, time: float, clock: float | None = None) -> PortFrame:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mmon.model.counters.ports import PortCounters
-from mmon.model.counters.reading import Reading, ReadingState
+from mmon.model.counters.reading import Reading
 from mmon.model.fabric import End
 from mmon.model.snapshot import Snapshot
 
@@ -21,8 +21,6 @@ DEFAULT_WINDOW = 600.0
 """For how many seconds a rise counts as recent, unless the user says otherwise."""
 _TRAFFIC_SAMPLES = 600
 _TRAFFIC_BYTES = 48 << 20
-# A sum is as doubtful as its most doubtful part.
-_DOUBT: tuple[ReadingState, ...] = ("saturated", "stale", "reset", "first", "ok")
 
 
 class PortHistory:
@@ -79,10 +77,7 @@ class PortHistory:
 
     def summed(self, ends: Iterable[End]) -> dict[str, Reading]:
         """Return each counter, added over those of the ports that have it."""
-        frame, ends = self.frame, list(ends)
-        if frame is None:
-            return {}
-        return {name: _sum([frame.reading(end, name) for end in ends]) for name in frame.layout.names}
+        return self.frame.summed(tuple(ends)) if self.frame else {}
 
     def traffic(self, ends: Iterable[End]) -> list[tuple[float, float | None, float | None]]:
         """Return, for each recent sample, its time and the bytes per second that these ports sent and received."""
@@ -99,18 +94,3 @@ class PortHistory:
                 sent, received = (None if math.isnan(rate) else rate for rate in rates[rows].sum(axis=0).tolist())
                 points.append((time, sent, received))
         return points
-
-
-def _sum(readings: list[Reading]) -> Reading:
-    known = [reading for reading in readings if reading.value is not None]
-    if not known:
-        return Reading()
-    rises = [reading.rise for reading in known if reading.rise is not None]
-    rates = [reading.rate for reading in known if reading.rate is not None]
-    return Reading(
-        min((reading.state for reading in known), key=_DOUBT.index),
-        sum(reading.value or 0 for reading in known),
-        sum(rises) if len(rises) == len(known) else None,
-        sum(rates) if len(rates) == len(known) else None,
-        sum(reading.total or 0 for reading in known),
-    )

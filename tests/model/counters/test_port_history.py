@@ -83,3 +83,8 @@ def test_the_total_is_the_first_value_and_every_rise(values):
 def test_a_map_opens_without_numpy():
     code = "import sys, mmon.model.counters.history, mmon.sources.infiniband.files; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_sum_may_pass_64_bits():
+    history = after(snapshot(0, {A: 2**64 - 2, B: 2**64 - 3}))
+    assert history.summed([A, B, End("unknown", 1)])[SENT].value == 2**65 - 5
