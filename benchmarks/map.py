@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.figure import Figure
 from benchmarks.map_actions import action_times
 from benchmarks.map_frames import frame_figures, item_frames, our_frames
-from benchmarks.map_window import await_states, busy_window, with_faults
+from benchmarks.map_window import await_states, busy_window
 from benchmarks.timing import cpu_seconds, run_measured
 from mmon.drawing.geometry import geometry_of
 from mmon.files.input import Input
@@ -20,6 +20,7 @@ from mmon.infiniband.ibnetdiscover import read_ibnetdiscover
 from mmon.model.fabric import Fabric
 from mmon.model.overlay import Overlay
 from mmon.topology.diff.compare import compare
+from tests.busy_subnet import with_faults
 from tests.generated_networks import fat_tree
 from tests.infiniband.ibnetdiscover_writer import format_ibnetdiscover
 

@@ -65,15 +65,16 @@ def _no_manager(namer: Namer, status: Statuses) -> list[Finding]:
     up = [end for end, found in status.items() if found.state not in ("down", "") and not found.ethernet]
     if any(status[end].state != "init" for end in up):
         return []
-    no_lids = {port.lid for node in fabric.nodes for port in node.ports} == {0}
+    lids = (port.lid for node in fabric.nodes for port in node.ports)
+    no_lids = next(lids, None) == 0 and all(lid == 0 for lid in lids)
     # A map written by hand or for ibsim can have LID 0 throughout. A tool's says where it was made, or is of ports.
-    from_tool = fabric.own is not None or any(host.guid is None for host in fabric.hosts)
+    from_tool = no_lids and (fabric.own is not None or any(host.guid is None for host in fabric.hosts))
     if up and not fabric.links:
         ports = listed((port_title(namer, end) for end in up), 4)
         sign = f"{ports} {'is' if len(up) == 1 else 'are'} up but still in Initialize"
     elif up and (no_lids or len({fabric.link_at.get(end) for end in up}) > 1):
         sign = "every link is up but still in Initialize"
-    elif no_lids and from_tool and fabric.links and fabric.switches:
+    elif from_tool and fabric.links and fabric.switches:
         sign = "every port has LID 0"
     else:
         return []

@@ -1,7 +1,8 @@
 """Words the findings about damaged cables: one for each cable, or one for many where they share a cause."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -71,16 +72,25 @@ def damage_findings(diagnosis: Diagnosis) -> Iterator[Finding]:
         times = {"lately": damage.lately, "window": duration(diagnosis.window)}
         kind = kind._replace(of_many=kind.of_many.format(**times), fix=kind.fix.format(**times))
         can_share = state in (states.RISING, states.OLD, states.STRAY, states.STOPPED)
-        causes = shared_causes(diagnosis, rows) if can_share else [Cause([row]) for row in rows]
-        shown = len(causes)
-        if shown > kind.most + 1:
-            apart = standing_out(diagnosis, rows)
-            causes.sort(key=lambda cause: not (cause.switch or cause.rows[0] in apart))
-            shown = min(max(sum(bool(cause.switch) for cause in causes) + len(apart), _WORST), kind.most)
-        for cause in causes[:shown]:
-            yield _of_switch(diagnosis, kind, cause) if cause.switch else _of_cable(diagnosis, kind, cause.rows[0])
-        if rest := [row for cause in causes[shown:] for row in cause.rows]:
-            yield _of_rest(diagnosis, kind, rest)
+        yield from _of_kind(diagnosis, kind, rows, shared_causes(diagnosis, rows) if can_share else {})
+
+
+def _of_kind(diagnosis: Diagnosis, kind: _Kind, rows: list[int], shared: Mapping[int, Cause]) -> Iterator[Finding]:
+    """Yield a finding for each cause. Of too many, those that are shared or stand out get one, and the rest another."""
+    firsts = [row for row in rows if row not in shared or shared[row].rows[0] == row] if shared else rows
+    shown = len(firsts)
+    if shown > kind.most + 1:
+        apart = standing_out(diagnosis, rows)
+        shown = min(max(len({cause.rows[0] for cause in shared.values()}) + len(apart), _WORST), kind.most)
+        special = apart | shared.keys()
+        firsts = [*filter(special.__contains__, firsts), *filterfalse(special.__contains__, firsts)]
+    for row in firsts[:shown]:
+        yield _of_switch(diagnosis, kind, shared[row]) if row in shared else _of_cable(diagnosis, kind, row)
+    rest = firsts[shown:]
+    if shared:
+        rest = [row for first in rest for row in (shared[first].rows if first in shared else (first,))]
+    if rest:
+        yield _of_rest(diagnosis, kind, rest)
 
 
 def severity_of(diagnosis: Diagnosis) -> np.ndarray:

@@ -18,8 +18,7 @@ _STANDS_OUT = 10
 class Cause(NamedTuple):
     rows: list[int]
     """One port of each cable, worst first."""
-    switch: str = ""
-    """What they share, if there are several."""
+    switch: str
 
 
 def standing_out(diagnosis: Diagnosis, rows: Sequence[int]) -> set[int]:
@@ -31,8 +30,8 @@ def standing_out(diagnosis: Diagnosis, rows: Sequence[int]) -> set[int]:
     return set(chosen[apart].tolist())
 
 
-def shared_causes(diagnosis: Diagnosis, rows: Sequence[int]) -> list[Cause]:
-    """Group the cables of one switch that count the same kinds of error, if they are many. Others stay apart."""
+def shared_causes(diagnosis: Diagnosis, rows: Sequence[int]) -> dict[int, Cause]:
+    """Return, by row, the causes that many cables of one switch share: they count the same kinds of error."""
     shared: dict[int, Cause] = {}
     switches: set[str] = set()
     for is_far, node, members in _groups(diagnosis, rows):
@@ -44,8 +43,8 @@ def shared_causes(diagnosis: Diagnosis, rows: Sequence[int]) -> list[Cause]:
             shared |= dict.fromkeys(alike, Cause(alike, node))
             switches.add(node)
             if len(switches) > _MOST_SWITCHES:
-                return [Cause([row]) for row in rows]
-    return [cause for row in rows if (cause := shared.get(row, Cause([row]))).rows[0] == row]
+                return {}
+    return shared
 
 
 def _groups(diagnosis: Diagnosis, rows: Sequence[int]) -> Iterator[tuple[bool, str, list[int]]]:

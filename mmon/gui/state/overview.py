@@ -67,17 +67,29 @@ def read_overview(timeline: "Timeline", earlier: Overview | None) -> Overview:
         return Overview(times, timeline.gaps(), log, timeline.activity(), last)
 
 
-def activity_in(timeline: "Timeline", scope: Scope, state: "State") -> Activity:
-    """Return the rises of the error counters in a scope. A port has the same row in every state of a recording."""
-    frame, fabric = state.history.ports.frame, state.overlay.fabric if state.overlay else None
-    rows = {frame.layout.rows.get(end) for end in scope.ends} if frame else set()
-    has_board = fabric is not None and fabric.own in scope.nodes
-    activity = []
-    for each in timeline.reader.rises().values():
-        rise = sum(amount for row, _, amount in each.ports if row in rows)
-        if rise := rise + (sum(each.mcp.values()) if has_board else 0):
-            activity.append((each.time, rise))
-    return activity
+class ScopeActivity:
+    """Adds up the rises of the error counters in a scope, once for each sample. One thread at a time uses it."""
+
+    def __init__(self) -> None:
+        self._asked: tuple[object, ...] = ()
+        self._rows: set[int | None] = set()
+        self._sums: dict[int, int] = {}
+
+    def read(self, timeline: "Timeline", scope: Scope, state: "State") -> Activity:
+        """Return the activity in a scope. A port has the same row in every state of a recording."""
+        frame, fabric = state.history.ports.frame, state.overlay.fabric if state.overlay else None
+        has_board = fabric is not None and fabric.own in scope.nodes
+        if (asked := (scope, has_board, len(frame.layout.ends) if frame else 0)) != self._asked:
+            self._asked, self._sums = asked, {}
+            self._rows = set(map(frame.layout.rows.get, scope.ends)) if frame else set()
+        with timeline.reader.holding():
+            samples = timeline.reader.rises()
+            for number in samples.keys() - self._sums.keys():
+                rises = timeline.reader.port_rises(number, samples[number])
+                own = sum(samples[number].mcp.values()) if has_board else 0
+                self._sums[number] = own + sum(amount for row, _, amount in rises if row in self._rows)
+        self._sums = {number: self._sums[number] for number in samples}
+        return [(samples[number].time, rise) for number, rise in self._sums.items() if rise]
 
 
 def events_in(log: EventLog, scope: Scope | None) -> Sequence[Event]:

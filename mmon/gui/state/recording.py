@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -28,6 +28,13 @@ _MOST_WAITING = 64
 _LEAST_BYTES, _BYTES_PER_PORT = 8_000_000, 32_000
 
 
+class _Unwritten(NamedTuple):
+    state: State
+    after_gap: bool
+    findings: Sequence[Finding] | None
+    """None if it has yet to be assessed."""
+
+
 class Recording(QObject):
     """The file is touched only on workers: one adds to it or follows it, and `reader` serves the panels."""
 
@@ -43,7 +50,8 @@ class Recording(QObject):
         self._keeper = Worker(self)
         self._source = source
         self._recorder: Recorder | None = None
-        self._waiting: deque[tuple[State, bool]] = deque(maxlen=_MOST_WAITING)
+        self._held: deque[tuple[State, bool]] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[_Unwritten] = deque(maxlen=_MOST_WAITING)
         self._after_gap = False
         self._timer = QTimer(self, singleShot=True, interval=_FOLLOW_MS)
         self._timer.timeout.connect(self._follow)
@@ -71,25 +79,35 @@ class Recording(QObject):
 
     def hold(self, state: State) -> None:
         """Keep a live state for the next `write`. Any thread may call this."""
-        self._waiting.append((state, self._after_gap))
+        self._held.append((state, self._after_gap))
         self._after_gap = False
 
     def mark_gap(self) -> None:
         self._after_gap = True
 
     def write(self, policy: Policy, known: tuple[State, Sequence[Finding]] | None = None) -> None:
-        """Record the states that are held, with all hosts' findings. `known` spares assessing one of them again."""
+        """Record the states that are held, with all hosts' findings.
+
+        `known` is one of them with its findings. Later ones are then left for the next call, which will know theirs.
+        """
+        last, findings = known or (None, None)
         if policy.hosts:
-            policy, known = replace(policy, hosts=""), None
+            policy, findings = replace(policy, hosts=""), None
+        while self._held:
+            state, after_gap = self._held.popleft()
+            self._waiting.append(_Unwritten(state, after_gap, findings if state is last else None))
+            if state is last:
+                break
 
         def job(progress: Progress) -> Overview | None:
-            while self._waiting:
+            # More may come meanwhile, and the time bar must not wait for those.
+            for _ in range(len(self._waiting)):
                 progress.check()
-                state, after_gap = self._waiting.popleft()
+                state, after_gap, findings = self._waiting.popleft()
                 recorder = self._recorder = self._recorder or self._new_recorder(state)
                 if after_gap:
                     recorder.mark_gap()
-                recorder.add(state, known[1] if known and known[0] is state else assess(state, policy).findings)
+                recorder.add(state, assess(state, policy).findings if findings is None else findings)
                 self.timeline = recorder.timeline
             return read_overview(self.timeline, self.overview) if self.timeline else None
 
@@ -99,6 +117,7 @@ class Recording(QObject):
         self._timer.stop()
         self.reader.stop()
         self._keeper.stop()
+        self._held.clear()
         self._waiting.clear()
         if self._recorder:
             self._recorder.close()

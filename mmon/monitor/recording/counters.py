@@ -121,8 +121,8 @@ def _port_gains(reader: RecordingReader, start: float, end: float) -> dict[End, 
         if latest is None:
             return gains
         ports = reader.frames.layout(latest).ports
-        for rises in reader.rises().values():
-            for row, column, amount in rises.ports if start < rises.time <= end else ():
+        for number, rises in reader.rises().items():
+            for row, column, amount in reader.port_rises(number, rises) if start < rises.time <= end else ():
                 if row < len(ports.ends) and column < len(ports.names):
                     gains.setdefault(ports.ends[row], Counter())[ports.names[column]] += amount
         bounds = [number for number in map(reader.number_at, (start, end)) if entries[number].layout]

@@ -65,8 +65,7 @@ class Timeline:
 
     def activity(self, start: float = -ALWAYS, end: float = ALWAYS) -> list[tuple[float, int]]:
         """Return the time of each sample in which error counters rose, with the sum of the rises, without waits."""
-        rises = (each for each in self.reader.rises().values() if start <= each.time <= end)
-        return [(each.time, sum(amount for _, _, amount in each.ports) + sum(each.mcp.values())) for each in rises]
+        return [(each.time, each.total) for each in self.reader.rises().values() if start <= each.time <= end]
 
     def series(self, ends: Iterable[End], name: str, start: float = -ALWAYS, end: float = ALWAYS) -> list[Point]:
         """Return a port counter at each sample, added over these ports. Data counters are in words."""

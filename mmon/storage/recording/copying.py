@@ -41,7 +41,7 @@ def _copy_samples(reader: RecordingReader, copy: Database, start: float, end: fl
     """Copy a key and its samples at a time, so that a recorder need not wait long."""
     with reader.holding():
         head, entries, wanted = reader.head(), reader.entries(), reader.numbers_covering(start, end)
-    head.first_sample, head.journal_bytes = 0, 0
+    head = structs.replace(head, first_sample=0, journal_bytes=0)
     sections: set[int] = set()
     for key, group in groupby(wanted, lambda number: entries[number].key):
         progress.report("Saving the recording", max(key - wanted[0], 0) / (wanted[-1] - wanted[0] + 1))
@@ -79,13 +79,13 @@ def _copy_sample(reader: RecordingReader, copy: Database, number: int, entry: En
 def _copy_journal(reader: RecordingReader, copy: Database, head: Head) -> None:
     """Copy the span's events and rises. Earlier events stay in the monitor's log, but are not listed."""
     with reader.holding():
-        events, rises, episodes = reader.events(), reader.rises(), reader.head().episodes
+        events, episodes = reader.events(), reader.head().episodes
+        for number in reader.rises():
+            if head.first_sample <= number <= head.last_sample:
+                head.journal_bytes += copy.put("rises", number, reader.database.get("rises", number))
     later = [row.ended for row in events.values() if row.ended and row.sample > head.last_sample]
     head.episodes = tuple(episode for episode in (*later, *episodes) if episode.began <= head.end)
     for number, row in events.items():
         if row.sample <= head.last_sample and (row.logged or row.sample >= head.first_sample):
             shown = structs.replace(row, listed=row.listed and row.sample >= head.first_sample)
             head.journal_bytes += copy.put_record("events", number, shown)
-    for number, record in rises.items():
-        if head.first_sample <= number <= head.last_sample:
-            head.journal_bytes += copy.put_record("rises", number, record)

@@ -178,5 +178,8 @@ class Database:
     def put_record(self, table: Table, number: int, record: Record) -> int:
         return self.put(table, number, zlib.compress(to_json(record).encode()))
 
+    def get_plain(self, table: Table, number: int) -> bytes:
+        return inflated(self.get(table, number), _MOST_JSON)
+
     def get_record(self, table: Table, number: int, kind: type[T]) -> T:
-        return from_json(inflated(self.get(table, number), _MOST_JSON), kind)
+        return from_json(self.get_plain(table, number), kind)

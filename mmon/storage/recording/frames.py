@@ -59,7 +59,7 @@ class FrameWriter:
         parts = (frame.layout, sample.ends, sample.names, sample.titles, renamed and (source.ends, source.titles))
         return self._sections.add_packed("layout", parts, pack)
 
-    def write(self, number: int, is_key: bool, frame: PortFrame) -> tuple[FrameRecord, int, list[tuple[int, int, int]]]:
+    def write(self, number: int, is_key: bool, frame: PortFrame) -> tuple[FrameRecord, int, Counters]:
         """Store a frame. Return its record, the size of its stripes, and the rises of its error counters."""
         lost = self._sections.add_packed(
             "lost", (frame.lost,), lambda: pack_columns(frame.lost) if frame.lost.any() else None
@@ -80,7 +80,7 @@ class FrameWriter:
         assert base
         return FrameRecord(frame.time, frame.seconds, base, lost, rise, frame.clock, frame.sample.checked), size, rises
 
-    def _error_rises(self, frame: PortFrame, totals: Counters) -> list[tuple[int, int, int]]:
+    def _error_rises(self, frame: PortFrame, totals: Counters) -> Counters:
         """Return row, column and amount for each rise. A port that comes back has gained what it has over before."""
         rows, columns = self._totals.shape
         now = totals[:rows, :columns]
@@ -89,7 +89,7 @@ class FrameWriter:
         seen = frame.state >= STALE
         seen[:rows, :columns] |= self._seen
         self._seen = seen
-        return list(zip(found[0].tolist(), found[1].tolist(), (now[found] - self._totals[found]).tolist(), strict=True))
+        return np.array([*found, now[found] - self._totals[found]], np.uint64).T
 
 
 class Layout(NamedTuple):

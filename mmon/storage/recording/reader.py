@@ -1,10 +1,10 @@
 """Reads the samples, events and rises of a recording, even while it is being written."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from mmon.model.checkpoint import Checkpoint, TrackedMap
@@ -15,10 +15,11 @@ from mmon.model.snapshot import Snapshot
 from mmon.storage.checkpoint import unpack_checkpoint
 from mmon.storage.recording.database import Database, Table, inflated
 from mmon.storage.recording.frames import FrameReader
+from mmon.storage.recording.gained import Gained, PortRises, read_gained, read_port_rises
 from mmon.storage.recording.rise_log import read_rise_log
-from mmon.storage.recording.rows import Entry, EventRow, Head, RisesRecord, SampleRecord
+from mmon.storage.recording.rows import Entry, EventRow, Head, SampleRecord
 from mmon.storage.recording.sections import SectionReader
-from mmon.storage.records import SHORTEST_INTERVAL, Malformed
+from mmon.storage.records import SHORTEST_INTERVAL, Malformed, from_json
 from mmon.storage.snapshots import BoardDecoder, SnapshotReader, SnapshotRecord
 
 T = TypeVar("T")
@@ -48,6 +49,7 @@ class RecordingReader:
         self._snapshots = SnapshotReader(self._open_section, decode_board)
         self._tracked = lru_cache(2)(self._read_tracked)
         self.readings = lru_cache(2 * SAMPLES_KEPT)(self._read_readings)
+        self._decoded_head = lru_cache(1)(partial(from_json, kind=Head))
         self._tables: dict[Table, tuple[int, dict[int, Any]]] = {}
         with database.reading():
             database.verify()
@@ -61,8 +63,9 @@ class RecordingReader:
             yield
 
     def head(self) -> Head:
+        """Return the head, which is the same object until it is rewritten: its findings can be long."""
         with self.holding():
-            return self.database.get_record("head", 0, Head)
+            return self._decoded_head(self.database.get_plain("head", 0))
 
     def entries(self) -> dict[int, Entry]:
         """Return the samples that are kept, by number, oldest first."""
@@ -72,10 +75,10 @@ class RecordingReader:
 
     def all_entries(self) -> dict[int, Entry]:
         """Return them with those that only the first of a saved span needs."""
-        return self._table("entries", Entry)
+        return self._table("entries", partial(self.database.get_record, "entries", kind=Entry))
 
     def events(self) -> dict[int, EventRow]:
-        return self._table("events", EventRow)
+        return self._table("events", partial(self.database.get_record, "events", kind=EventRow))
 
     def events_after(self, serial: int) -> dict[int, EventRow]:
         """Return the events that were added after one. Unlike `events`, this keeps none in memory."""
@@ -83,8 +86,13 @@ class RecordingReader:
             numbers = self.database.numbers("events", serial)
             return {number: self.database.get_record("events", number, EventRow) for number in numbers}
 
-    def rises(self) -> dict[int, RisesRecord]:
-        return self._table("rises", RisesRecord)
+    def rises(self) -> dict[int, Gained]:
+        """Return, by number, the samples in which error counters rose."""
+        return self._table("rises", partial(read_gained, self.database))
+
+    def port_rises(self, number: int, gained: Gained) -> PortRises:
+        """Return each rise of a port's counter in one of the samples of `rises`. Call both in one `holding` block."""
+        return read_port_rises(self.database, number) if gained.ports is None else gained.ports
 
     def number_at(self, time: float) -> int:
         """Return the number of the last sample at or before a time, or else of the first."""
@@ -130,14 +138,13 @@ class RecordingReader:
         get = self.database.get_record
         return get("entries", number, Entry), get("samples", number, SampleRecord)
 
-    def _table(self, table: Table, kind: type[T]) -> dict[int, T]:
+    def _table(self, table: Table, read: Callable[[int], T]) -> dict[int, T]:
         """Return all of a table. Rows never change, so only new ones are decoded."""
         with self.holding():
             head = self.head()
             version, rows = self._tables.get(table, (-1, {}))
             if version != head.last_sample:
-                get = self.database.get_record
-                rows = {number: rows.get(number) or get(table, number, kind) for number in self.database.numbers(table)}
+                rows = {number: rows.get(number) or read(number) for number in self.database.numbers(table)}
                 if len(rows) != head.rows.get(table) or (table == "entries" and not _ends_at(head, rows)):
                     raise Malformed(f"some of its {table} are missing")
                 self._tables[table] = head.last_sample, rows

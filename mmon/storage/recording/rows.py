@@ -118,6 +118,8 @@ class RisesRecord(Record):
     ports: tuple[tuple[Number, Number, Annotated[int, Meta(ge=0)]], ...] = ()
     """Row, column and amount. Rows and columns keep their numbers for the whole recording."""
     mcp: dict[str, Count] = field(default_factory=dict)
+    packed: Annotated[int, Meta(ge=0, le=1 << 22)] = 0
+    """How many more rises of ports follow this line, as three packed columns."""
 
 
 class EventRow(Record):

@@ -4,7 +4,8 @@ from collections import Counter
 
 from mmon.files.errors import MmonError
 from mmon.storage.recording.database import Database
-from mmon.storage.recording.rows import Entry, EventRow, Head, RisesRecord
+from mmon.storage.recording.gained import read_gained
+from mmon.storage.recording.rows import Entry, EventRow, Head
 from mmon.storage.recording.sections import SectionWriter
 from mmon.storage.recording.stripes import STRIPE_BITS
 from mmon.text import scaled
@@ -95,7 +96,7 @@ class Thinner:
         rises, event = database.first_number("rises"), database.first_number("events")
         row = None if event is None else database.get_record("events", event, EventRow)
         if rises is not None and (row is None or rises <= row.sample):
-            head.forgotten_until = database.get_record("rises", rises, RisesRecord).time
+            head.forgotten_until = read_gained(database, rises).time
             head.journal_bytes -= database.delete("rises", rises)
         elif event is not None and row:
             head.forgotten_until = row.event.time

@@ -8,7 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from msgspec import json, structs
+import numpy as np
+from msgspec import structs
 
 from mmon import __version__
 from mmon.files.errors import MmonError, ReadError, reason
@@ -19,9 +20,10 @@ from mmon.storage.mmonmap import pack_fabric
 from mmon.storage.recording.database import Database
 from mmon.storage.recording.detection import refusal
 from mmon.storage.recording.frames import FrameWriter
+from mmon.storage.recording.gained import write_gained
 from mmon.storage.recording.reader import RecordingReader
 from mmon.storage.recording.rise_log import write_rise_log
-from mmon.storage.recording.rows import COUNTED_TABLES, Entry, EpisodeRecord, EventRow, Head, RisesRecord, SampleRecord
+from mmon.storage.recording.rows import COUNTED_TABLES, Entry, EpisodeRecord, EventRow, Head, SampleRecord
 from mmon.storage.recording.sections import SectionWriter
 from mmon.storage.recording.thinning import Thinner
 from mmon.storage.route_section import pack_routes
@@ -137,26 +139,21 @@ class RecordingWriter:
         if self._needs_key(number, sample):
             self._key = number
         self._sections.start_sample()
-        record, rises = self._sample_record(sample), RisesRecord(head.end, mcp=dict(sample.mcp_rises))
+        record, rises = self._sample_record(sample), np.zeros((0, 3), np.uint64)
         entry = Entry(head.end, self._key, 0, (), stopped, bool(sample.new_readings))
         if frame := sample.frame:
             entry.layout = self._frames.layout(frame, latest.port_counters)
             entry.ports_stale = "ports" in latest.stale or latest.port_counters is None
-            record.frame, entry.size, found = self._frames.write(number, self._key == number, frame)
+            record.frame, entry.size, rises = self._frames.write(number, self._key == number, frame)
             record.frame.good = checkpoint.ports is not None
             record.frame.in_snapshots = sample.raw[0].port_counters is not None, latest.port_counters is not None
-            rises.ports = tuple(found)
         if sample.new_readings:
             readings = Checkpoint(mcp_samples=checkpoint.mcp_samples[-sample.new_readings :])
             entry.size += database.put("readings", number, zlib.compress(pack_checkpoint(readings)))
         entry.size += database.put_record("samples", number, record) + self._sections.written
         entry.sections = tuple(sorted(self._sections.used))
         database.put_record("entries", number, entry)
-        if rises.mcp:
-            head.journal_bytes += database.put_record("rises", number, rises)
-        elif rises.ports:
-            # Only numbers, but perhaps 100,000 rows, for which `put_record` would keep every other thread waiting.
-            head.journal_bytes += database.put("rises", number, zlib.compress(json.encode(rises, enc_hook=float)))
+        head.journal_bytes += write_gained(database, number, head.end, sample.mcp_rises, rises)
         for row in sample.events:
             row.sample, head.last_event = number, head.last_event + 1
             head.journal_bytes += database.put_record("events", head.last_event, row)

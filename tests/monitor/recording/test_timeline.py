@@ -18,6 +18,8 @@ from mmon.monitor.recording.timeline import timeline_of
 from mmon.monitor.watcher import Watcher
 from mmon.sources.registry import open_source
 from mmon.sources.source import Options, Request
+from tests.busy_subnet import BusySubnet
+from tests.generated_networks import fat_tree
 from tests.recorded_networks import ABOUT, NAMES, PERIOD, START, eventful_snapshots, record_all
 
 
@@ -179,6 +181,24 @@ def test_cables_rank_by_what_they_gained_in_the_span_across_a_reset(tmp_path):
         ]
         assert gains[0].title == "leaf001/2 - node00002 mlx5_0/1"
         assert timeline.activity(START + 100, START + 200) == [(START + 120, 30), (START + 140, 3), (START + 150, 40)]
+
+
+def test_errors_at_hundreds_of_ports_are_read_back_and_saved_like_a_few(tmp_path):
+    source, monitor = BusySubnet(fat_tree(200)), Monitor()
+    source.erring = True
+    with closing(Recorder(ABOUT, str(tmp_path / "a"))) as recorder:
+        samples = [replace(source.sample(Request()), time=START + number * PERIOD) for number in range(4)]
+        for sample in samples:
+            recorder.add(monitor.add(sample))
+        recorder.timeline.save(str(tmp_path / "b"), START + PERIOD)
+    column = samples[0].port_counters.names.index("SymbolErrorCounter")
+    step = (samples[1].port_counters.values - samples[0].port_counters.values)[:, column].tolist()
+    assert len(step) > 256
+    for name in "ab":
+        with timeline_in(tmp_path / name) as timeline:
+            assert timeline.activity() == [(START + number * PERIOD, sum(step)) for number in (1, 2, 3)]
+            gained = {end: rises for gain in timeline.gains(START + PERIOD) for end, rises in gain.ends.items()}
+            assert [gained[end]["SymbolErrorCounter"] for end in samples[0].port_counters.ends] == [2 * n for n in step]
 
 
 def test_another_policy_judges_the_samples_again(tmp_path):

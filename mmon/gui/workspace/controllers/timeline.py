@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 
 from mmon.files.errors import MmonError
 from mmon.gui.state.options import ViewOptions
-from mmon.gui.state.overview import Activity, Overview, Span, activity_in, events_in
+from mmon.gui.state.overview import Activity, Overview, ScopeActivity, Span, events_in
 from mmon.gui.state.view_state import ViewState
 from mmon.gui.timeline.bar import TimeBar
 from mmon.gui.workspace.context import Context
@@ -41,6 +41,7 @@ class TimelineController:
         self._live = source.live
         self._cache = Cache()
         self._events: Sequence[Event] = ()
+        self._scope_activity = ScopeActivity()
         self._activity_of: tuple[Overview | None, Scope | None] = (None, None)
         self._player = QTimer(self._store, interval=_FRAME_MS)
         self._player.timeout.connect(self._play_on)
@@ -86,7 +87,7 @@ class TimelineController:
             (self._player.start if options.playing else self._player.stop)()
 
     def _show_activity(self, state: ViewState) -> None:
-        """Narrow the track's errors to the host list, which takes a pass over the recording."""
+        """Narrow the track's errors to the host list."""
         assert self.bar
         track, scope, monitored = self.bar.track, state.scope, state.monitored
         if (state.recording, scope) == self._activity_of:
@@ -101,7 +102,10 @@ class TimelineController:
                 track.show_scope_activity(activity)
 
         self._session.recording.read(
-            lambda timeline, _: activity_in(timeline, scope, monitored), done, lambda _: done(None), "activity"
+            lambda timeline, _: self._scope_activity.read(timeline, scope, monitored),
+            done,
+            lambda _: done(None),
+            "activity",
         )
 
     def seek(self, time: float, playing: bool = False) -> None:
