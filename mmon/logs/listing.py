@@ -22,6 +22,7 @@ from mmon.logs.macmpi.faults import fault_in, folded
 from mmon.logs.mpe.listing import trace_listings
 from mmon.logs.result import Run
 from mmon.logs.wording import rank_name
+from mmon.model.filtering import TextTest, filter_words, is_host_list, word_test
 
 MOST_LINES = 30_000_000
 LEVEL_ORDER = ("error", "warning", "info", "debug")
@@ -39,7 +40,7 @@ class Filter:
     level: str = ""
     """This one and those that are worse."""
     text: str = ""
-    """Found anywhere in the line, in either case."""
+    """Found anywhere in the line, in either case. A host list also finds each of its names."""
 
     def admits(self, label: Label) -> bool:
         levels = LEVEL_ORDER[: LEVEL_ORDER.index(self.level) + 1] if self.level else (label.level,)
@@ -92,12 +93,13 @@ class Listing:
         """Return the rows that pass a filter."""
         admitted = np.array([filter.admits(label) for label in self.labels], bool)
         keep = admitted[np.frombuffer(self._codes, np.uint32)]
-        if needle := filter.text.casefold():
+        if filter.text:
+            fits = _text_test(filter.text.casefold())
             for first in range(0, len(self), _BATCH):
                 progress.check()
                 last = min(first + _BATCH, len(self))
                 text = self._bytes(first, last).decode(errors="replace").casefold() if keep[first:last].any() else ""
-                keep[first:last] &= [needle in line for line in text[:-1].split("\n")] if needle in text else False
+                keep[first:last] &= list(map(fits, text[:-1].split("\n"))) if fits(text) else False
         return np.flatnonzero(keep)
 
     def _bytes(self, first: int, last: int) -> bytes:
@@ -131,6 +133,13 @@ class Listing:
         self._offsets.frombytes((ends.astype(np.int64) + self._offsets[-1]).tobytes())
         known = self._known
         self._codes.extend([known.setdefault(label, len(known)) for label in labels])
+
+
+def _text_test(needle: str) -> TextTest:
+    """Return a test for a phrase or a host list. What begins with no name, such as a rank's `[0]`, is a phrase."""
+    if needle[0].isalpha() and is_host_list(needle) and filter_words(needle) == [needle]:
+        return word_test(needle)
+    return lambda text: needle in text
 
 
 def _trace_batches(lines: Iterator[tuple[int | None, str]]) -> Iterator[tuple[str, Iterable[Label]]]:

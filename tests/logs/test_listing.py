@@ -31,6 +31,16 @@ def test_filters_keep_an_entrys_further_lines_with_it(filter, lines):
     assert [listing.place(row)[1] for row in listing.rows(filter, Progress())] == lines
 
 
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [("Node[01-02]", [1, 2]), ("node02,node10", [2, 3]), ("[0]", [1, 3]), ("buf[3]", [4]), ("up, 0", [2])],
+)
+def test_the_text_may_be_a_host_list(text, lines):
+    log = "node01:7:7 [0] NCCL INFO a\nnode02:7:7 [1] NCCL INFO up, 0 down\nnode10:7:7 [0] NCCL INFO node011\nbuf[3]\n"
+    listing = Listing(run_of_text(log), Progress())
+    assert [listing.place(row)[1] for row in listing.rows(Filter(text=text), Progress())] == lines
+
+
 def test_rows_run_on_through_the_files():
     listing = Listing(run_of_text("a\n\nb", "", "c\n"), Progress())
     assert [listing.text(row) for row in range(len(listing))] == ["a", "", "b", "c"]

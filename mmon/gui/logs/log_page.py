@@ -39,7 +39,7 @@ class LogPage(QWidget):
         self.worker = Worker(self)
         self.view = LinesView()
         self.rank, self.provider, self.level = (self._box(name) for name in ("Rank", "Provider", "Level"))
-        self.search = QLineEdit(placeholderText="Filter by text", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Filter by text or hosts", clearButtonEnabled=True)
         self.search.setAccessibleName("Text filter")
         self.search.setMinimumWidth(100)
         self.count = PlainLabel(role="muted")
