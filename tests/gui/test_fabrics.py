@@ -123,7 +123,7 @@ def test_an_ignored_cable_is_saved_at_once_for_its_own_fabric_until_its_last_day
     first.store.set_options(first.options.with_ignored_toggled("leaf03/7"))
     dialog = windows.shown(IgnoreDialog)
     qtbot.keyClick(dialog.reason, Qt.Key.Key_Return)
-    assert dialog.isVisible()
+    assert (dialog.isVisible(), Settings().get("ignore_lists", [])) == (True, [])
     qtbot.keyClicks(dialog.reason, "Ticket 7")
     dialog.ends.click()
     qtbot.keyClick(dialog.reason, Qt.Key.Key_Return)

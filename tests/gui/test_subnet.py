@@ -1,5 +1,6 @@
 """A live subnet in the window, on ibsim with opensm."""
 
+from mmon.gui.ignored_cables import IgnoreDialog
 from mmon.gui.launch import Launch
 from mmon.model.overlay import Selection
 from tests.gui.windows import codes, counter_rows, id_of
@@ -34,6 +35,7 @@ def test_planted_errors_bring_their_cable_to_the_top_and_the_counters_follow_the
     assert (codes(live)[0], counter_rows(live)["SymbolErrorCounter"][0]) == ("link-errors", "900")
     windows.do(live, "colour-errors")
     live.store.set_options(live.options.with_ignored_toggled("leaf03/7"))
+    windows.shown(IgnoreDialog).accept()
     windows.settle(live)
     assert "link-errors" not in codes(live)
 

@@ -98,22 +98,20 @@ class PolicyController:
 
     def _save(self, old: Policy, new: Policy) -> None:
         _save_thresholds(self._settings, old, new)
-        added = [cable for cable in new.ignored if cable not in old.ignored]
-        if added or new.ignored != old.ignored:
-            self.ignore_list.change(map(Ignored, added), set(old.ignored) - set(new.ignored))
-        if added:
+        if watched := set(old.ignored) - set(new.ignored):
+            self.ignore_list.change(remove=watched)
+        if added := [cable for cable in new.ignored if cable not in old.ignored]:
             self._ask_why(added)
 
     def _ask_why(self, cables: list[str]) -> None:
-        def finished(accepted: int) -> None:
-            if accepted:
-                self.ignore_list.change(replace(dialog.entry(), cable=cable) for cable in cables)
-            else:
-                self.ignore_list.change(remove=cables)
+        """Ignore cables once they have a reason, so that a question left unanswered hides no fault."""
+
+        def accepted() -> None:
+            self.ignore_list.change(replace(dialog.entry(), cable=cable) for cable in cables)
             self.refresh()
 
         dialog = IgnoreDialog(Ignored(", ".join(cables)), self._window, named=True)
-        dialog.finished.connect(finished)
+        dialog.accepted.connect(accepted)
         dialog.open()
 
     def _show_count(self, entries: list[Ignored]) -> None:
