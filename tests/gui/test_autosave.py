@@ -52,3 +52,12 @@ def test_a_windows_size_is_saved_as_it_changes(windows, data):
         windows.until(lambda key=key: Settings().get(key, ""))
         other = QWidget()
         assert (other.restoreGeometry(read_state(Settings(), key)), other.size().toTuple()) == (True, (720, 610))
+
+
+def test_an_empty_details_panel_does_not_come_back_in_front_of_the_findings(windows, data):
+    first = windows.open(scan := data / "infiniband/simulated/after/ibnetdiscover.txt")
+    first.panels.docks.show("details")
+    windows.until(lambda: not first.panels.docks.in_front("findings"))
+    first.window.close()
+    docks = windows.open(scan).panels.docks
+    assert (docks.in_front("findings"), docks.in_front("details")) == (True, False)

@@ -38,6 +38,7 @@ class DetailsPanel(QWidget):
         super().__init__(parent)
         self.details: Details | None = None
         self._html = ""
+        self._dragged = False
         self._selection = Selection()
         self.placeholder = Placeholder(_NOTHING_SELECTED, "adapter")
         self.facts = QTextBrowser()
@@ -54,6 +55,8 @@ class DetailsPanel(QWidget):
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.addWidget(self.facts)
         self._splitter.addWidget(self.table)
+        self._splitter.splitterMoved.connect(self._keep_sizes)
+        self.facts.document().documentLayout().documentSizeChanged.connect(self._share_height)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(self.placeholder)
         self._pages.addWidget(self._splitter)
@@ -77,6 +80,7 @@ class DetailsPanel(QWidget):
         self._fit_columns(details)
         if fresh or not (self.facts.hasFocus() and self.facts.textCursor().hasSelection()):
             self._draw_facts()
+        self._share_height()
 
     def selected_place(self) -> Selection:
         port = self._selected_port()
@@ -87,9 +91,23 @@ class DetailsPanel(QWidget):
         orientation = Qt.Orientation.Horizontal if self.width() > 1.5 * self.height() else Qt.Orientation.Vertical
         if orientation != self._splitter.orientation() or not event.oldSize().isValid():
             self._splitter.setOrientation(orientation)
+            self._dragged = False
             self._splitter.setSizes([3500, 6500])
             self._draw_facts()
+        self._share_height()
         super().resizeEvent(event)
+
+    def _share_height(self) -> None:
+        """In a tall panel, give the facts what they need of a third of it, and all that a short table leaves."""
+        if self._dragged or self._splitter.orientation() == Qt.Orientation.Horizontal:
+            return
+        room, row = self.height(), self.table.verticalHeader().defaultSectionSize()
+        table = self.table.horizontalHeader().sizeHint().height() + (len(self.ports.rows) + 1) * row
+        facts = min(round(self.facts.document().size().height()) + 2, max(round(0.35 * room), room - table))
+        self._splitter.setSizes([facts, room - facts])
+
+    def _keep_sizes(self) -> None:
+        self._dragged = True
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

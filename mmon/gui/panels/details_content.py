@@ -11,6 +11,7 @@ from mmon.checks.links.cables import CONDITIONS, CableTable
 from mmon.gui.panels.cables_model import ERRORS, LOAD, cell_text
 from mmon.gui.state.view_state import ViewState
 from mmon.infiniband.devices import chip_of
+from mmon.model.chassis import managed_name
 from mmon.model.counters.ports import PORT_COUNTER
 from mmon.model.fabric import End, Fabric, Link, LinkKey, Node
 from mmon.model.finding import Severity
@@ -135,7 +136,9 @@ class _Reader:
         return node_label(self._fabric_with(node.id), node.id, self._labels)
 
     def _end_name(self, end: End) -> str:
-        return self._namer.end(end)
+        """Return a port's name, with a managed switch called as on the map and in findings."""
+        title = self._drawn.by_id[end.node].title
+        return self._namer.end(end).replace(title, "/".join(filter(None, managed_name(title) or ())) or title, 1)
 
     def _ends(self, node: Node) -> list[End]:
         """Return a node's ports, with those that have no cable. Myrinet numbers them from 0."""

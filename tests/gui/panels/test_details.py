@@ -107,3 +107,14 @@ def test_a_right_click_on_the_map_leaves_findings_in_front(windows):
     assert opened.options.front_panels == {"findings"}
     opened.map.selected.emit(node(opened, "leaf03"))
     windows.until(lambda: opened.options.front_panels == {"details"})
+
+
+def test_a_managed_peer_has_its_short_name_and_few_facts_leave_the_ports_the_room(windows, tmp_path):
+    text = (BEFORE / "ibnetdiscover.txt").read_text().replace('"spine01"', '"MF0;core-a:MQM8700/U1"')
+    (path := tmp_path / "scan").write_text(text)
+    opened = windows.open(path)
+    panel = opened.panels.docks.panel("details")
+    opened.panels.docks.show("details")
+    _, rows = look_at(windows, opened, node(opened, "leaf03"))
+    assert rows["7"][2] == "core-a/5"
+    windows.until(lambda: 0 <= panel.facts.height() - panel.facts.document().size().height() < 10)
