@@ -1,5 +1,6 @@
 """The window's size and the panels' layout are in the settings before any window closes."""
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -54,10 +55,11 @@ def test_a_windows_size_is_saved_as_it_changes(windows, data):
         assert (other.restoreGeometry(read_state(Settings(), key)), other.size().toTuple()) == (True, (720, 610))
 
 
-def test_an_empty_details_panel_does_not_come_back_in_front_of_the_findings(windows, data):
-    first = windows.open(scan := data / "infiniband/simulated/after/ibnetdiscover.txt")
+@pytest.mark.parametrize(("file", "panel"), [("ibnetdiscover.txt", "findings"), ("", "cables")])
+def test_an_empty_details_panel_does_not_come_back_in_front(windows, data, file, panel):
+    first = windows.open(scan := data / "infiniband/simulated/after" / file)
     first.panels.docks.show("details")
-    windows.until(lambda: not first.panels.docks.in_front("findings"))
+    windows.until(lambda: not first.panels.docks.in_front(panel))
     first.window.close()
     docks = windows.open(scan).panels.docks
-    assert (docks.in_front("findings"), docks.in_front("details")) == (True, False)
+    assert (docks.in_front(panel), docks.in_front("details")) == (True, False)

@@ -121,7 +121,8 @@ class DetailsPanel(QWidget):
         table.setFrameShape(QFrame.Shape.NoFrame)
         table.setAlternatingRowColors(True)
         table.setTabKeyNavigation(False)
-        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        # Names differ at their ends: in the host's number, the adapter and the port.
+        table.setTextElideMode(Qt.TextElideMode.ElideLeft)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         table.verticalHeader().hide()

@@ -245,7 +245,7 @@ class Docks(QObject):
             self._placed = set(settings.strings(f"placed/{key}"))
             for name in self.docks.keys() & settings.strings(f"temporary/{key}"):
                 self.docks[name].hide()
-            QTimer.singleShot(0, self, self._uncover_findings)
+            QTimer.singleShot(0, self, self._put_details_behind)
         else:
             for name in at_right:
                 self.docks[name].home_area = _RIGHT
@@ -256,12 +256,11 @@ class Docks(QObject):
                 self.docks[name].raise_()
         self._autosave = Autosave(self, settings, partial(self._layout, key), self._outline)
 
-    def _uncover_findings(self) -> None:
-        """Put Findings before Details, which the last selection brought forward and which has nothing to show yet."""
-        if self.in_front("details") and self.docks["findings"] in self._window.tabifiedDockWidgets(
-            self.docks["details"]
-        ):
-            self.raise_if_open("findings")
+    def _put_details_behind(self) -> None:
+        """Bring another tab before Details, which the last selection raised and which has nothing to show yet."""
+        tabs = self._window.tabifiedDockWidgets(self.docks["details"]) if self.in_front("details") else []
+        names = (name for name in ("findings", "cables", *self.docks) if self.docks[name] in tabs)
+        self.raise_if_open(next((name for name in names if not self.docks[name].isHidden()), ""))
 
     def _layout(self, key: str) -> dict[str, object]:
         """Return the settings for `restore`. Qt's state has the temporary panels too: hiding them would flicker."""
