@@ -24,7 +24,9 @@ def _facts_html(facts: Iterable[Fact]) -> str:
     for fact in facts:
         name, value = (escape(printable(text)) for text in fact)
         if value:
-            rows.append(f'<td style="color:{muted}; padding-right:8px; white-space:pre">{name}</td><td>{value}</td>')
+            # Without the width, a long heading widens the names' column and a GUID is broken in two.
+            style = f"color:{muted}; padding-right:8px; white-space:pre"
+            rows.append(f'<td style="{style}">{name}</td><td width="100%">{value}</td>')
         else:
             rows.append(f'<td colspan="2" style="padding:{4 if rows else 0}px 0 2px 0"><b>{name}</b></td>')
     return f'<table style="margin-bottom:6px"><tr>{"</tr><tr>".join(rows)}</tr></table>'
