@@ -150,5 +150,5 @@ class Assessor(QObject):
 
     def _record(self, known: tuple[State, Sequence[Finding]] | None) -> None:
         # The first sample waits for the second, so that recording costs the window's start nothing.
-        if self._live and self._samples > 1:
-            self._recording.write(self.policy(), known)
+        if self._live:
+            self._recording.write(self.policy(), known, later=self._samples == 1)

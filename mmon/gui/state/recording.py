@@ -85,10 +85,11 @@ class Recording(QObject):
     def mark_gap(self) -> None:
         self._after_gap = True
 
-    def write(self, policy: Policy, known: tuple[State, Sequence[Finding]] | None = None) -> None:
+    def write(self, policy: Policy, known: tuple[State, Sequence[Finding]] | None, later: bool) -> None:
         """Record the states that are held, with all hosts' findings.
 
         `known` is one of them with its findings. Later ones are then left for the next call, which will know theirs.
+        With `later`, they are only queued.
         """
         last, findings = known or (None, None)
         if policy.hosts:
@@ -111,7 +112,8 @@ class Recording(QObject):
                 self.timeline = recorder.timeline
             return read_overview(self.timeline, self.overview) if self.timeline else None
 
-        self._keeper.submit(job, self._done, self._failed, "write")
+        if not later:
+            self._keeper.submit(job, self._done, self._failed, "write")
 
     def close(self) -> None:
         self._timer.stop()

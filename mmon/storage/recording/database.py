@@ -6,7 +6,7 @@ import sqlite3
 import threading
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, TypeVar, get_args
@@ -21,6 +21,8 @@ Table = Literal["head", "entries", "samples", "sections", "stripes", "readings",
 _SCHEMA = {f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, data BLOB NOT NULL)" for table in get_args(Table)}
 _WAIT_SECONDS = 20
 _MOST_JSON = 64 << 20
+# An old SQLite takes at most 999 values in a statement.
+_ROWS_AT_ONCE = 400
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
@@ -149,9 +151,16 @@ class Database:
 
     def put(self, table: Table, number: int, data: bytes) -> int:
         """Add a row, and return its size."""
-        self._sql.execute(f"INSERT INTO {table} VALUES (?, ?)", (number, _checksum(table, number, data) + data))
-        self.added[table] += 1
-        return len(data) + 4
+        return self.put_all(table, number, [data])
+
+    def put_all(self, table: Table, first: int, rows: Sequence[bytes]) -> int:
+        """Add rows with consecutive numbers, and return their size."""
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            batch = list(enumerate(rows[start : start + _ROWS_AT_ONCE], first + start))
+            values = [value for number, data in batch for value in (number, _checksum(table, number, data) + data)]
+            self._sql.execute(f"INSERT INTO {table} VALUES {', '.join(['(?, ?)'] * len(batch))}", values)
+        self.added[table] += len(rows)
+        return sum(map(len, rows)) + 4 * len(rows)
 
     def get(self, table: Table, number: int) -> bytes:
         row = self._sql.execute(f"SELECT data FROM {table} WHERE id = ?", (number,)).fetchone()

@@ -73,8 +73,7 @@ class FrameWriter:
             residue -= totals
         rise = self._sections.add("rise", pack_columns(residue)) if residue.any() else None
         flags = frame.state | frame.stuck * np.uint8(_STUCK)
-        rows = enumerate(stripes.pack_stripes(stored, flags), number << STRIPE_BITS)
-        size = sum(self._database.put("stripes", row, packed) for row, packed in rows)
+        size = self._database.put_all("stripes", number << STRIPE_BITS, list(stripes.pack_stripes(stored, flags)))
         rises = self._error_rises(frame, totals)
         self._totals = totals
         assert base

@@ -7,14 +7,15 @@ from mmon.storage.records import Malformed
 from mmon.storage.rise_section import pack_rises, unpack_rises
 
 _SECTION_BYTES = 4096
+_MOST_SECTIONS = 64
 _MOST_BYTES = 256 << 20
 
 
 def write_rise_log(sections: SectionWriter, rises: Rises) -> RiseLogRecord:
     plain = pack_rises(rises)
     start = plain.index(b"\n") + 1
-    starts = range(start, len(plain), _SECTION_BYTES)
-    names = tuple(sections.add("rise log", plain[at : at + _SECTION_BYTES]) for at in starts)
+    size = max(_SECTION_BYTES, 1 << (len(plain) // _MOST_SECTIONS).bit_length())
+    names = tuple(sections.add("rise log", plain[at : at + size]) for at in range(start, len(plain), size))
     return RiseLogRecord(plain[:start].decode(), names)
 
 

@@ -27,10 +27,17 @@ def deflated(plain: bytes) -> bytes:
 
 def pack_columns(counters: Counters) -> bytes:
     """Return a byte for each column's width, then for each column its lowest bytes, its next, and so on."""
-    columns = np.ascontiguousarray(counters.T, "<u8")
-    widths = np.searchsorted(_WIDTH_STARTS, columns.max(axis=1, initial=0), "right")
-    planes = columns.view(np.uint8).reshape(*columns.shape, 8).transpose(0, 2, 1)
-    return b"".join([widths.astype(np.uint8).tobytes(), planes[widths[:, None] > _BYTES].tobytes()])
+    return _pack_tables(counters[None])[0]
+
+
+def _pack_tables(tables: Counters) -> list[bytes]:
+    """Pack several tables of one shape. Each call into NumPy makes the GUI thread wait, so they go together."""
+    columns = np.ascontiguousarray(tables.transpose(0, 2, 1), "<u8")
+    widths = np.searchsorted(_WIDTH_STARTS, columns.max(axis=2, initial=0), "right").astype(np.uint8)
+    planes = columns.view(np.uint8).reshape(*columns.shape, 8).transpose(0, 1, 3, 2)
+    packed = planes[widths[:, :, None] > _BYTES].tobytes()
+    ends = (widths.sum(axis=1).cumsum() * tables.shape[1]).tolist()
+    return [row.tobytes() + packed[start:end] for row, start, end in zip(widths, [0, *ends], ends, strict=False)]
 
 
 def unpack_columns(plain: bytes, shape: tuple[int, int]) -> Counters:
@@ -50,9 +57,14 @@ def stripe_count(rows: int) -> int:
 
 
 def pack_stripes(counters: Counters, flags: Flags) -> Iterator[bytes]:
-    for start in range(0, len(counters), STRIPE_PORTS):
-        rows = slice(start, start + STRIPE_PORTS)
-        yield deflated(flags[rows].T.tobytes() + pack_columns(counters[rows]))
+    rows, columns = counters.shape
+    whole = rows - rows % STRIPE_PORTS
+    for part, height in ((slice(0, whole), STRIPE_PORTS), (slice(whole, rows), rows - whole)):
+        if part.stop > part.start:
+            shape = ((part.stop - part.start) // height, height, columns)
+            turned = np.ascontiguousarray(flags[part].reshape(shape).transpose(0, 2, 1))
+            for its_flags, packed in zip(turned, _pack_tables(counters[part].reshape(shape)), strict=True):
+                yield deflated(its_flags.tobytes() + packed)
 
 
 def _inflated_stripe(packed: bytes, rows: int, columns: int) -> bytes:
