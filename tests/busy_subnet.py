@@ -28,7 +28,9 @@ class BusySubnet:
         self.samples = 0
         self.erring = False
         """Whether every port counts symbol errors."""
-        self._fabrics = (fabric, with_faults(fabric))
+        self.later = with_faults(fabric)
+        """The map of each sample but the first."""
+        self._first = fabric
         ends = tuple(end for link in fabric.links for end in (link.a, link.b))
         names = tuple(counter.name for counter in PORT_COUNTERS)
         traffic = np.array([counter.meaning == "traffic" for counter in PORT_COUNTERS])
@@ -44,7 +46,7 @@ class BusySubnet:
         self.samples += 1
         values = self._ports.values + self._traffic
         self._ports = replace(self._ports, values=values + self._errors if self.erring else values)
-        return Snapshot(time.time(), self._fabrics[self.samples > 1], port_counters=self._ports)
+        return Snapshot(time.time(), self.later if self.samples > 1 else self._first, port_counters=self._ports)
 
     def close(self) -> None:
         """It holds nothing open."""

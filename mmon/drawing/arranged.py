@@ -1,6 +1,7 @@
 """Applies the user's positions and labels to a map's geometry."""
 
 from collections.abc import Iterable
+from copy import copy
 from functools import cache, cached_property
 from itertools import groupby
 
@@ -43,6 +44,15 @@ class ArrangedMap:
         labels, nodes = arrangement.labels, geometry.nodes
         self.caption = cache(lambda node: caption(nodes[node], labels.get(nodes[node].id), geometry.shared_titles))
         self._many: tuple[Selection, Indices, Indices] | None = None
+
+    def shifted(self, nodes: Indices, x: float, y: float) -> "ArrangedMap":
+        """Return the map with some nodes, all of which have moved already, moved further. Its arrangement is not."""
+        shifted = copy(self)
+        shifted.points = self.points.copy()
+        shifted.points[nodes] += x, y
+        for name in ("spans", "lengths", "bounds"):
+            vars(shifted).pop(name, None)
+        return shifted
 
     def indices(self, selection: Selection) -> tuple[Indices, Indices]:
         """Return the nodes and links of a selection, without those that are not drawn. The last large one is kept."""

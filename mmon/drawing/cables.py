@@ -67,15 +67,16 @@ def even_share(links: Indices, share: float) -> Indices:
 def draw_cables(context: RenderContext, links: Indices) -> Indices:
     """Draw what the level of detail allows of these links, and return those that got a line."""
     geometry, arranged = context.geometry, context.arranged
-    hidden = geometry.bundled | geometry.banded if context.camera.scale < _BAND_SCALE else geometry.bundled.copy()
+    hidden = geometry.bundled[links]
+    if context.camera.scale < _BAND_SCALE:
+        hidden |= geometry.banded[links]
     if context.folded:
-        hidden |= geometry.racked
+        hidden |= geometry.racked[links]
     if arranged.arrangement.positions:
         # Nothing stands for the cables of a node that has left its place.
         (a, b), placed = geometry.ends.take(links, axis=0).T, arranged.placed
-        hidden[links[placed[b] | (placed[a] & ~geometry.to_host[links])]] = False
-    hidden |= geometry.has_mark
-    links = links_in_view(context, links.compress(~hidden.take(links)))
+        hidden &= ~(placed[b] | (placed[a] & ~geometry.to_host[links]))
+    links = links_in_view(context, links[~(hidden | geometry.has_mark[links])])
     _draw_plain(context, links[geometry.to_host[links]], thin=False)
     _draw_plain(context, links[~geometry.to_host[links]], thin=True)
     return links

@@ -35,10 +35,6 @@ def caption(node: Node, label: str | None, shared: Container[str] = ()) -> tuple
     return printable(title[:_LONGEST_CAPTION]), printable(adapter[:_LONGEST_CAPTION])
 
 
-def shared_titles(nodes: Sequence[Node]) -> frozenset[str]:
-    return frozenset(title for title, count in Counter(node.title for node in nodes).items() if count > 1)
-
-
 def frame_titles(
     frames: Sequence[Frame], hosts: Sequence[list[Node]], leaves: Sequence[list[Node]], shared: Container[str]
 ) -> tuple[tuple[str, ...], ...]:

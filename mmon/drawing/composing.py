@@ -1,6 +1,7 @@
 """Composes the map's scene in layers, so that a window can keep the slow ones."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from mmon.drawing.badges import draw_badges
 from mmon.drawing.cables import draw_bundles, draw_cables, draw_hottest, links_in_view
 from mmon.drawing.chassis import draw_chassis
 from mmon.drawing.context import PORT_SCALE, Highlights, RenderContext
+from mmon.drawing.emphasis import MANY_LINKS
+from mmon.drawing.flags import Flags
 from mmon.drawing.frames import draw_frames
 from mmon.drawing.geometry import Marked
 from mmon.drawing.highlights import draw_focus, draw_host_arcs, draw_route
@@ -28,6 +31,13 @@ class Dragged:
         self.node_mask = nodes
         self.link_mask: Mask = nodes[arranged.geometry.ends[:, 0]] | nodes[arranged.geometry.ends[:, 1]]
         self.nodes, self.links = np.flatnonzero(nodes), np.flatnonzero(self.link_mask)
+        self._flags: tuple[Flags, Flags] | None = None
+
+    def own_flags(self, flags: Flags) -> Flags:
+        """Return the flags that are on dragged nodes and links. Each step of the drag then looks at only those."""
+        if self._flags is None or self._flags[0] is not flags:
+            self._flags = flags, Flags(self.marks_where(flags.marked, True))
+        return self._flags[1]
 
     def marks_where(self, marks: Marked, dragged: bool) -> Marked:
         """Return the marks that are on dragged nodes and links, or those that are not."""
@@ -99,13 +109,16 @@ def draw_top(context: RenderContext, dragged: Dragged | None = None) -> None:
     """Draw the top layer: what is dragged, selected or pointed at, and over that the badges and tags."""
     highlights = context.highlights
     if dragged:
+        crowded = [style for style, (_, links) in marked(context).items() if len(links) > MANY_LINKS]
+        context.highlights = replace(highlights, flags=dragged.own_flags(highlights.flags))
         marks = dragged.marks_where(marked(context), True)
         for _ in _network_steps(context, dragged.nodes, dragged.links):
             pass
         draw_route(context)
-        draw_marked_links(context, marks)
+        draw_marked_links(context, marks, crowded if context.folded else ())
         on_nodes = {style: (nodes, links[:0]) for style, (nodes, links) in marks.items() if len(nodes)}
         draw_badges(context, on_nodes, absent=False)
+        context.highlights = highlights
     draw_focus(context, highlights.selection, strong=True)
     if highlights.hover != highlights.selection:
         draw_focus(context, highlights.hover, strong=False)

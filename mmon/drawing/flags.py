@@ -105,4 +105,21 @@ def finding_flags(findings: Sequence[Finding], geometry: MapGeometry, notes: boo
             # What is dead has a mark of its own, and so have its cables.
             places = [] if overlay.node_marks or overlay.link_marks else places
         severities |= dict.fromkeys(places, finding.severity)
-    return Flags.of(geometry, severities, _suspects(findings))
+    flags = Flags.of(geometry, severities, _suspects(findings))
+    return _with_more_links(flags, findings, geometry) if any(each.more_links for each in findings) else flags
+
+
+def _with_more_links(flags: Flags, findings: Sequence[Finding], geometry: MapGeometry) -> Flags:
+    """Add the links that the findings are about but do not list. Each link keeps only its worst severity."""
+    marked, free = dict(flags.marked), np.ones(len(geometry.links), dtype=bool)
+    for severity in SEVERITIES:
+        nodes, links = marked.pop(severity, (_sorted([]), _sorted([])))
+        chosen = np.zeros_like(free)
+        chosen[links] = True
+        for finding in findings:
+            if finding.more_links and finding.severity == severity:
+                chosen[geometry.link_indices(finding.more_links)] = True
+        if len(links := np.flatnonzero(chosen & free)) or len(nodes):
+            marked[severity] = nodes, links
+        free &= ~chosen
+    return Flags(marked, flags.absent)

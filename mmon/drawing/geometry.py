@@ -1,6 +1,6 @@
 """Turns a fabric into arrays of positions, ready to draw. This is the slow part of showing a map."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -8,13 +8,15 @@ from itertools import chain
 
 import numpy as np
 
-from mmon.drawing.captions import frame_titles, shared_titles
+from mmon.drawing.captions import frame_titles
 from mmon.drawing.layout.graph import without_nodes
 from mmon.drawing.layout.placing import lay_out
 from mmon.drawing.layout.plan import BODY_HEIGHT, CHIP_SIZE, Layout
 from mmon.drawing.scene import Floats, Indices, Mask
+from mmon.model.cache import Cache
 from mmon.model.chassis import chassis_of
 from mmon.model.fabric import Kind, Link, LinkKey, Node
+from mmon.model.finding import MoreLinks
 from mmon.model.overlay import Mark, Overlay
 
 KINDS: tuple[Kind, ...] = ("switch", "host", "router", "aggregator")
@@ -166,6 +168,10 @@ class MapGeometry:
         found = chassis_of(self.overlay.fabric.switches)
         return {self.node_index[chip]: name for name, chips in found.items() for chip in chips}
 
+    def prepare(self) -> None:
+        """Work out what takes a pass over the nodes, so that the GUI thread need not when it first draws."""
+        _ = self.machines, self.chassis, self.marked, self.has_mark, self.banded, self.link_frames
+
     def chassis_chips(self, node: int) -> list[int]:
         """Return all the chips of a switch's chassis; none if it is a box of its own."""
         return [chip for chip, name in self.chassis.items() if name == self.chassis.get(node)]
@@ -175,6 +181,15 @@ class MapGeometry:
         """Whether so few hosts have several adapters that lines between those can always be shown."""
         return self.layout.roomy and 0 < sum(len(found) - 1 for found in self.machines.values()) <= _MOST_HOST_ARCS
 
+    def link_indices(self, more: MoreLinks) -> Indices:
+        """Return those of a finding's further links that are on the map."""
+        found = self._cache.get(_indices_of, more.keys, self.link_index)[more.places]
+        return found[found >= 0]
+
+    @cached_property
+    def _cache(self) -> Cache:
+        return Cache()
+
     def node_mask(self, nodes: Indices | list[int]) -> Mask:
         chosen = np.zeros(len(self.nodes), dtype=bool)
         chosen[nodes] = True
@@ -183,6 +198,10 @@ class MapGeometry:
     def links_of(self, nodes: Indices | list[int]) -> Indices:
         chosen = self.node_mask(nodes)
         return np.flatnonzero(chosen[self.ends[:, 0]] | chosen[self.ends[:, 1]])
+
+
+def _indices_of(keys: Sequence[LinkKey], index: Mapping[LinkKey, int]) -> Indices:
+    return np.array([index.get(key, -1) for key in keys], dtype=np.intp)
 
 
 def geometry_of(overlay: Overlay, earlier: MapGeometry | None = None, show_aggregators: bool = False) -> MapGeometry:
@@ -228,7 +247,7 @@ def geometry_of(overlay: Overlay, earlier: MapGeometry | None = None, show_aggre
     has_trunk = np.array([*(bool(frame.trunk) for frame in layout.frames), False])[frames]
     in_core = np.array([*(frame.kind == "core" for frame in layout.frames), False])[frames]
     rank, size = _ranks(a * len(spots) + b, ports[:, 0])
-    shared = shared_titles(fabric.nodes)
+    shared = fabric.shared_titles
     members = [_by_frame(fabric.nodes, frames, len(layout.frames), chosen) for chosen in (kinds == 1, is_leaf)]
     return MapGeometry(
         overlay=overlay,

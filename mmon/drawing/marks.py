@@ -1,6 +1,6 @@
 """Draws the lines of faults, changes, findings and suspects, which must show at any zoom."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -92,12 +92,15 @@ def draw_absent_suspects(context: RenderContext) -> None:
         context.scene.append(Lines(segments, context.theme.suspect, width, MARK_STYLES["suspect"].dash))
 
 
-def draw_marked_links(context: RenderContext, marks: Marked) -> None:
+def draw_marked_links(context: RenderContext, marks: Marked, thin: Container[str] = ()) -> None:
+    """Draw the marked links. Findings are thin if they are many, or if their style is in `thin`."""
     # A suspect often has a finding's glow too, and its dashes must show over that.
     uppermost_first = sorted(marks, key=lambda style: (style not in GONE, style != "suspect"))
     for style in reversed(uppermost_first):
         links, colour = links_in_view(context, marks[style][1]), colour_of(context, style)
-        if style in FINDINGS and len(links) > MANY_LINKS:
+        if not len(links):
+            continue
+        if style in FINDINGS and (len(links) > MANY_LINKS or style in thin):
             # An old fabric can have hundreds of warnings, which must not hide the map or its errors.
             draw_thin(context, links, colour, opacity=0.6 if style == "error" else 0.4)
         elif style in FINDINGS:

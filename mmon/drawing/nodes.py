@@ -25,23 +25,23 @@ def paints(context: RenderContext, nodes: Indices) -> Painted:
     geometry, theme, colours, heat = context.geometry, context.theme, context.colours, context.highlights.heat
     screen = colours.cell if context.folded else mix(colours.background, theme.host, 0.16)
     table = [(screen, theme.host), (theme.switch, theme.switch), (theme.host if context.folded else screen, theme.host)]
-    choice = geometry.is_switch + 2 * geometry.is_chip
+    is_switch = geometry.is_switch[nodes]
+    choice = is_switch + 2 * geometry.is_chip[nodes]
     if geometry.own >= 0:
-        choice[geometry.own] = len(table)
+        choice[nodes == geometry.own] = len(table)
         table.append((mix(colours.background, theme.accent, 0.18), theme.accent))
     if heat:
-        scale = heat.scale(theme)
-        coloured = ~geometry.is_switch | (not geometry.layout.roomy if heat.rails is None else ~np.isnan(heat.nodes))
-        choice = np.where(coloured, len(table) + 1 + heat_steps(heat.nodes, len(scale)), choice)
+        scale, values = heat.scale(theme), heat.nodes[nodes]
+        coloured = ~is_switch | (not geometry.layout.roomy if heat.rails is None else ~np.isnan(values))
+        choice = np.where(coloured, len(table) + 1 + heat_steps(values, len(scale)), choice)
         table += [(colour, theme.muted) for colour in (colours.unknown, *scale)]
     for style, (found, links) in reversed(marked(context).items()):
         if style in GONE or style == "added" or (context.folded and style != "note"):
             colour = colour_of(context, style)
             # A cell that is coloured by load or rail keeps that colour when only its cable is marked.
             shown = geometry.node_mask(found) if heat else with_cable_ends(context, style, found, links)[0]
-            choice = np.where(shown, len(table) + geometry.is_switch, choice)
+            choice = np.where(shown[nodes], len(table) + is_switch, choice)
             table += [(colour if context.folded else mix(colours.background, colour, 0.14), colour), (colour, colour)]
-    choice = choice.take(nodes)
     return [(nodes.compress(choice == index), *table[index]) for index in np.flatnonzero(np.bincount(choice))]
 
 

@@ -42,6 +42,8 @@ def take_screenshot(application: QApplication, windows: "Windows", path: str) ->
         raise errors[0]
     if status == 0:
         application.processEvents()
+        if windows.windows and (workspace := windows.windows[0].workspace):
+            workspace.map.sharpen()
         _save(window, path)
     return status
 

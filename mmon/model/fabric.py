@@ -117,6 +117,20 @@ class Fabric:
     def switches(self) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if node.kind == "switch")
 
+    @cached_property
+    def shared_titles(self) -> frozenset[str]:
+        """The titles that several nodes have."""
+        return frozenset(title for title, count in Counter(node.title for node in self.nodes).items() if count > 1)
+
+    @cached_property
+    def lower_titles(self) -> tuple[str, ...]:
+        """Each node's title in lower case, for searching."""
+        return tuple(node.title.casefold() for node in self.nodes)
+
+    @cached_property
+    def lower_hosts(self) -> tuple[str, ...]:
+        return tuple(node.host.casefold() for node in self.nodes)
+
     def port_label(self, end: End) -> str | None:
         """Return what the front panel calls a port, if that is known."""
         node = self.by_id.get(end.node)

@@ -1,13 +1,17 @@
 """A finding: what is wrong, the evidence, and what to do."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from mmon.model.fabric import End, Fabric
+from mmon.model.fabric import End, Fabric, LinkKey
 from mmon.model.overlay import Selection
 from mmon.text import counted
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
@@ -44,6 +48,13 @@ def cable_between(fabric: Fabric, a: End, b: End | None) -> Cable:
     return Cable(cable_end(fabric, *a), cable_end(fabric, *b) if b else None)
 
 
+class MoreLinks(NamedTuple):
+    """Thousands of links, as places in a list that stays the same object for as long as the map does."""
+
+    keys: Sequence[LinkKey]
+    places: "NDArray[np.intp]"
+
+
 @dataclass(frozen=True)
 class Finding:
     code: str
@@ -63,6 +74,8 @@ class Finding:
     """Whether its cables are inferred, from symmetry or routes, and not seen to be at fault."""
     headline: str = ""
     """A few words that say what and where, for a list."""
+    more_links: MoreLinks | None = field(default=None, compare=False, repr=False)
+    """The links past the most that `place` and `cables` list. Only the map shows them, and no file keeps them."""
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:

@@ -1,11 +1,9 @@
 """Names nodes and ports by the user's labels, and finds the nodes that a user means."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 
 from mmon.files.errors import MmonError
-from mmon.model.chassis import system_guid
 from mmon.model.fabric import End, Fabric, Node
 
 _HEX = re.compile(r"(?:0x)?([0-9a-f]{1,16})")
@@ -87,11 +85,10 @@ class Namer:
 
     def __init__(self, fabric: Fabric, labels: Mapping[str, str] | None = None) -> None:
         self.fabric, self._labels = fabric, labels or {}
-        self._shared = {title for title, count in Counter(node.title for node in fabric.nodes).items() if count > 1}
 
     def node(self, id: str) -> str:
         node = self.fabric.by_id[id]
-        if id in self._labels or node.title not in self._shared:
+        if id in self._labels or node.title not in self.fabric.shared_titles:
             return node_label(self.fabric, id, self._labels)
         guid = node.guid or next((port.guid for port in node.ports if port.guid), None)
         return f"{node.title} ({f'{guid:#018x}' if guid else id})"
@@ -103,71 +100,10 @@ class Namer:
         return f"{self.end(a)} - {self.end(b)}"
 
 
-_LID = re.compile(r"(lid\s*)?(0x[0-9a-f]{1,4}|[0-9]{1,5})")
 HOST_LIST_TERM = re.compile(r"(?:[^\s,\[]|\[[^\[\]]*\]|\[)+")
 BRACKETS = re.compile(r"\[([0-9, -]+)\]")
 _RANGE = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,18}))?")
 _DIGITS = re.compile(r"[0-9]{1,18}")
-_LONGEST_QUERY = 4096
-
-
-def search(fabric: Fabric, query: str, labels: Mapping[str, str] | None = None) -> list[str]:
-    """Return ids, in the fabric's order. The query is a name, label, GUID, address, LID, host list, or part of a name.
-
-    An exact match hides the partial ones, so `node1` does not find `node10` where there is a `node1`.
-    """
-    query = query.strip()[:_LONGEST_QUERY]
-    labels = labels or {}
-    if not query:
-        return []
-    found = _exact(fabric, query, labels) or _containing(fabric, query, labels)
-    if not found:
-        terms = [term.casefold() for term in HOST_LIST_TERM.findall(query)]
-        plain = {term for term in terms if "[" not in term}
-        lists = [host_list_test(term) for term in terms if "[" in term]
-        found = [
-            node
-            for node in fabric.nodes
-            if any(name in plain or any(fits(name) for fits in lists) for name in _names(node, labels))
-        ]
-    return [node.id for node in found]
-
-
-def _names(node: Node, labels: Mapping[str, str]) -> set[str]:
-    return {name.casefold() for name in (node.title, node.host, labels.get(node.id)) if name}
-
-
-def _exact(fabric: Fabric, query: str, labels: Mapping[str, str]) -> list[Node]:
-    lid = _LID.fullmatch(query.lower())
-    if not lid:
-        return nodes_called(fabric, query, labels)
-    number = int(lid[2], 16 if "x" in lid[2] else 10)
-    holders = [
-        node
-        for node in fabric.nodes
-        if any(port.lid and port.lid <= number < port.lid + (1 << min(port.lmc, 7)) for port in node.ports)
-    ]
-    named = [] if lid[1] else [node for node in fabric.nodes if query in _names(node, labels)]
-    # A few decimal digits are more likely part of a name than a GUID without its 0x.
-    return named or holders or (nodes_called(fabric, query, labels) if "x" in query else [])
-
-
-def _containing(fabric: Fabric, query: str, labels: Mapping[str, str]) -> list[Node]:
-    part = query.casefold()
-    found = [
-        node for node in fabric.nodes if part in node.title.casefold() or part in labels.get(node.id, "").casefold()
-    ]
-    digits = part.removeprefix("0x").replace(":", "")
-    if found or not re.fullmatch(r"[0-9a-f]{4,16}", digits):
-        return found
-    return [
-        node
-        for node in fabric.nodes
-        if any(
-            number is not None and digits in f"{number:016x}"
-            for number in (node.guid, node.address, system_guid(node), *(port.guid for port in node.ports))
-        )
-    ]
 
 
 def host_list_test(term: str) -> Callable[[str], bool]:

@@ -17,6 +17,7 @@ from mmon.drawing.theme import LIGHT
 from mmon.model.fabric import Arrangement
 from mmon.model.finding import Cable, CableEnd, Finding, cable_between
 from mmon.model.overlay import Overlay
+from tests.checks.watched_fabric import SYMBOLS, Watched
 from tests.drawing.layout.fabrics import read, two_levels
 from tests.drawing.test_composing import drawn, words
 from tests.generated_networks import fat_tree
@@ -86,6 +87,20 @@ def test_badges_cover_no_text_when_a_tenth_of_the_cables_have_errors(hosts, scal
     ]
     assert covered == []
     assert len(centres) or context.arranged.frames
+
+
+def test_the_map_marks_every_erring_cable_though_a_finding_lists_only_a_thousand():
+    watched = Watched(groups=10, hosts=32)
+    watched.sample()
+    erring = [link for number, link in enumerate(watched.whole.links) if number % 9]
+    for _ in range(4):
+        for link in erring:
+            watched.add(*link.b, SYMBOLS, 500)
+        watched.sample()
+    geometry = geometry_of(Overlay.plain(watched.fabric))
+    marked = [links for _, links in finding_flags(watched.alarms(), geometry).marked.values()]
+    assert len(erring) > 1200
+    assert sorted(geometry.links[link].key for link in np.concatenate(marked)) == sorted(link.key for link in erring)
 
 
 def test_pods_are_titled_by_their_hosts():

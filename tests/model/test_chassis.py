@@ -1,6 +1,6 @@
 from mmon.model.chassis import chassis_of
 from mmon.model.fabric import Node
-from mmon.model.names import search
+from mmon.model.search import search
 from tests.drawing.layout.fabrics import read
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from mmon.model.fabric import Fabric, Node, Port
-from mmon.model.names import search
+from mmon.model.search import search
 
 HOSTS = [
     Node(

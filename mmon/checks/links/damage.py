@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mmon.checks.identity import Group
 from mmon.checks.links import diagnosis as states
 from mmon.checks.links.diagnosis import Diagnosis
-from mmon.checks.links.ports import first_few, worst_rows
+from mmon.checks.links.ports import first_few, worst_row_array, worst_rows
 from mmon.checks.links.shared_causes import Cause, shared_causes, standing_out
 from mmon.checks.times import duration
 from mmon.infiniband.report import ALL_PORTS
@@ -67,7 +67,8 @@ def damage_findings(diagnosis: Diagnosis) -> Iterator[Finding]:
     downs = diagnosis.downs.own[wiring.leader]
     scores = (downs, diagnosis.rise, diagnosis.saturated, wiring.both(damage.totals.sum(axis=1)))
     for state, kind in KINDS.items():
-        if not (rows := worst_rows(named & (diagnosis.state == state), *scores[state != states.FLAPPING :])):
+        rows = worst_row_array(named & (diagnosis.state == state), *scores[state != states.FLAPPING :])
+        if not len(rows):
             continue
         times = {"lately": damage.lately, "window": duration(diagnosis.window)}
         kind = kind._replace(of_many=kind.of_many.format(**times), fix=kind.fix.format(**times))
@@ -75,21 +76,24 @@ def damage_findings(diagnosis: Diagnosis) -> Iterator[Finding]:
         yield from _of_kind(diagnosis, kind, rows, shared_causes(diagnosis, rows) if can_share else {})
 
 
-def _of_kind(diagnosis: Diagnosis, kind: _Kind, rows: list[int], shared: Mapping[int, Cause]) -> Iterator[Finding]:
+def _of_kind(
+    diagnosis: Diagnosis, kind: _Kind, rows: NDArray[np.intp], shared: Mapping[int, Cause]
+) -> Iterator[Finding]:
     """Yield a finding for each cause. Of too many, those that are shared or stand out get one, and the rest another."""
-    firsts = [row for row in rows if row not in shared or shared[row].rows[0] == row] if shared else rows
+    leading = {cause.rows[0] for cause in shared.values()}
+    firsts = rows[~np.isin(rows, list(shared.keys() - leading))]
     shown = len(firsts)
     if shown > kind.most + 1:
         apart = standing_out(diagnosis, rows)
-        shown = min(max(len({cause.rows[0] for cause in shared.values()}) + len(apart), _WORST), kind.most)
-        special = apart | shared.keys()
-        firsts = [*filter(special.__contains__, firsts), *filterfalse(special.__contains__, firsts)]
-    for row in firsts[:shown]:
+        shown = min(max(len(leading) + len(apart), _WORST), kind.most)
+        special = np.isin(firsts, list(apart | leading))
+        firsts = np.concatenate([firsts[special], firsts[~special]])
+    for row in firsts[:shown].tolist():
         yield _of_switch(diagnosis, kind, shared[row]) if row in shared else _of_cable(diagnosis, kind, row)
     rest = firsts[shown:]
     if shared:
-        rest = [row for first in rest for row in (shared[first].rows if first in shared else (first,))]
-    if rest:
+        rest = np.array([row for at in rest.tolist() for row in (shared[at].rows if at in shared else (at,))], np.intp)
+    if len(rest):
         yield _of_rest(diagnosis, kind, rest)
 
 
@@ -101,7 +105,7 @@ def severity_of(diagnosis: Diagnosis) -> np.ndarray:
     return np.asarray(places[diagnosis.state])
 
 
-def _of_rest(diagnosis: Diagnosis, kind: _Kind, rows: list[int]) -> Finding:
+def _of_rest(diagnosis: Diagnosis, kind: _Kind, rows: NDArray[np.intp]) -> Finding:
     ports, rise = diagnosis.ports, diagnosis.rise[rows]
     size = f", typically by {np.median(rise):,.0f} and at most by {rise.max():,.0f}" if rise.all() else ""
     text = f"{counted(len(rows), 'more cable')} {kind.of_many}{size}: {ports.some(rows)}."

@@ -15,7 +15,7 @@ from mmon.infiniband.report import ALL_PORTS
 from mmon.model.counters.history import History
 from mmon.model.counters.port_frame import PortFrame, PortIndex
 from mmon.model.fabric import End, Fabric
-from mmon.model.finding import Cable, CableEnd, cable_end
+from mmon.model.finding import Cable, CableEnd, MoreLinks, cable_end
 from mmon.model.names import Namer
 from mmon.model.overlay import Selection
 from mmon.topology.scope import scope_of
@@ -24,6 +24,8 @@ NO_FABRIC = Fabric((), ())
 # A finding about more ports than this lists the worst of them, though its text counts them all.
 _MOST_BLAMED, _MOST_PLACED = 1000, 200
 _LONGEST_REPEATED = 24
+
+Rows = Sequence[int] | NDArray[np.intp]
 
 
 class Wiring:
@@ -50,6 +52,11 @@ class Wiring:
     def both(self, by_port: np.ndarray) -> np.ndarray:
         """Return for each port the sum of its cable's two ends; for truth values, whether either is true."""
         return np.asarray(by_port + self.far(by_port))
+
+    def more_links(self, rows: Rows) -> MoreLinks:
+        """Return the cables of those of these ports that have one."""
+        links = self.link[np.asarray(rows, np.intp)]
+        return MoreLinks(self._cabling.keys, links[links >= 0])
 
     @cached_property
     def inside(self) -> list[int]:
@@ -188,10 +195,10 @@ class Ports:
         """Return whether a row is a port that takes a cable: neither a switch's own port 0 nor a sum of ports."""
         return self.ends[row].port not in (0, ALL_PORTS)
 
-    def where(self, rows: Sequence[int], blamed: bool = True) -> dict[str, Any]:
-        """Return the `nodes`, `place` and `cables` of a finding about these ports' cables."""
-        rows = rows[: _MOST_BLAMED if blamed else _MOST_PLACED]
-        cables = [self.cable(row) for row in rows]
+    def where(self, rows: Rows, blamed: bool = True) -> dict[str, Any]:
+        """Return the fields of a finding that say where it is, for one about these ports' cables."""
+        more = self.wiring.more_links(rows[_MOST_BLAMED:]) if blamed and len(rows) > _MOST_BLAMED else None
+        cables = [self.cable(int(row)) for row in rows[: _MOST_BLAMED if blamed else _MOST_PLACED]]
         links = {self.fabric.link_at[ends[0]].key: None for ends in cables if len(ends) > 1}
         loose = {ends[0].node: None for ends in cables if len(ends) == 1 and ends[0].node in self.fabric.by_id}
         named = (ends for ends in cables if blamed and ends[0].port != 0)
@@ -199,6 +206,7 @@ class Ports:
             "nodes": tuple(dict.fromkeys(self.name(end.node) for ends in cables for end in ends)),
             "place": Selection(tuple(loose), tuple(links)),
             "cables": tuple(Cable(self._end(ends[0]), self._end(ends[1]) if ends[1:] else None) for ends in named),
+            "more_links": more,
         }
 
     def at_nodes(self, nodes: Iterable[str]) -> dict[str, Any]:
@@ -212,7 +220,7 @@ class Ports:
             return cable_end(self.fabric, end.node, port)
         return CableEnd(self.name(end.node), end.node, port)
 
-    def some(self, rows: Sequence[int], most: int = 3) -> str:
+    def some(self, rows: Rows, most: int = 3) -> str:
         """Return the first few of these ports by name, and how many more there are."""
         return first_few((self.title(self.ends[row]) for row in rows[:most]), len(rows))
 
@@ -225,5 +233,9 @@ def first_few(names: Iterable[str], count: int) -> str:
 
 def worst_rows(chosen: NDArray[np.bool_], *scores: np.ndarray) -> list[int]:
     """Return the chosen rows, the highest score first. Later scores break ties."""
+    return list(worst_row_array(chosen, *scores).tolist())
+
+
+def worst_row_array(chosen: NDArray[np.bool_], *scores: np.ndarray) -> NDArray[np.intp]:
     rows = np.flatnonzero(chosen)
-    return list(rows[np.lexsort([-score[rows].astype(np.float64) for score in reversed(scores)])].tolist())
+    return rows[np.lexsort([-score[rows].astype(np.float64) for score in reversed(scores)])]

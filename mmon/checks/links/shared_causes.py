@@ -1,11 +1,12 @@
 """Tells which cables with errors share a cause, and which stand out from the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from mmon.checks.links.diagnosis import Diagnosis
+from mmon.checks.links.ports import Rows
 
 # Errors on this many of a switch's ports, or on half of its cables of one kind, have one cause.
 _MANY_CABLES, _FEWEST_CABLES = 12, 4
@@ -21,7 +22,7 @@ class Cause(NamedTuple):
     switch: str
 
 
-def standing_out(diagnosis: Diagnosis, rows: Sequence[int]) -> set[int]:
+def standing_out(diagnosis: Diagnosis, rows: Rows) -> set[int]:
     """Return those of some cables that count far more errors than the others, or more than can be counted."""
     chosen = np.asarray(rows, np.intp)
     rise = diagnosis.rise[chosen]
@@ -30,7 +31,7 @@ def standing_out(diagnosis: Diagnosis, rows: Sequence[int]) -> set[int]:
     return set(chosen[apart].tolist())
 
 
-def shared_causes(diagnosis: Diagnosis, rows: Sequence[int]) -> dict[int, Cause]:
+def shared_causes(diagnosis: Diagnosis, rows: Rows) -> dict[int, Cause]:
     """Return, by row, the causes that many cables of one switch share: they count the same kinds of error."""
     shared: dict[int, Cause] = {}
     switches: set[str] = set()
@@ -47,7 +48,7 @@ def shared_causes(diagnosis: Diagnosis, rows: Sequence[int]) -> dict[int, Cause]
     return shared
 
 
-def _groups(diagnosis: Diagnosis, rows: Sequence[int]) -> Iterator[tuple[bool, str, list[int]]]:
+def _groups(diagnosis: Diagnosis, rows: Rows) -> Iterator[tuple[bool, str, list[int]]]:
     """Yield the rows that share a node and their kinds of error, most first, and whether that node is the far one.
 
     What a switch sends badly is counted at the far ends of its cables.

@@ -2,37 +2,38 @@
 
 import os
 from dataclasses import replace
-from time import perf_counter
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from mmon.drawing.arranged import ArrangedMap
 from mmon.drawing.camera import CLOSEST, Camera
 from mmon.drawing.colours import map_colours
-from mmon.drawing.composing import Dragged, draw_base, draw_top, top_context
+from mmon.drawing.composing import Dragged, draw_top, top_context
 from mmon.drawing.context import Highlights, RenderContext
 from mmon.drawing.flags import Flags
 from mmon.drawing.geometry import MapGeometry
 from mmon.drawing.heat import Heat
-from mmon.drawing.legend import draw_legend, legend_box
+from mmon.drawing.legend import legend_box
 from mmon.drawing.picking import link_at, node_at
-from mmon.drawing.scene import Scene
 from mmon.files.errors import MmonError
+from mmon.gui.map.base_layer import BaseImage, BaseLayer
 from mmon.gui.map.notice import paint_notice
 from mmon.gui.map.painting import Typeface, area_of, paint_scene
-from mmon.gui.map.picture import image_of, save_picture
-from mmon.gui.map.preview import Previewer, has_all
+from mmon.gui.map.picture import save_picture
+from mmon.gui.map.whole_image import WholeImage
 from mmon.gui.theme import current
 from mmon.model.fabric import Arrangement
 from mmon.model.overlay import Selection
 
 ZOOM_STEP = 1.4
-_FRAME_SECONDS = 0.016
-_SETTLE_MS = 50
+_MANY_NODES = 2000
+"""A larger map is drawn in slices whenever it moves or its marks change."""
+_SLOW_SECONDS = 0.01
+"""So is a smaller one that moves, if it took this long to draw."""
 _RESTYLING = (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.StyleChange)
 
 
@@ -50,18 +51,13 @@ class Canvas(QWidget):
         self._held = False
         self._fit: tuple[tuple[object, ...], Camera] | None = None
         self._dragged: Dragged | None = None
-        self._base: RenderContext | None = None
-        self._base_image: QImage | None = None
-        self._painted_camera: Camera | None = None
-        self._top: Scene = []
-        self._layers: tuple[RenderContext, RenderContext] | None = None
+        self._moving = False
+        self._base = BaseLayer(self)
+        self._base.renewed.connect(self.update)
+        self._layers: tuple[BaseImage, RenderContext] | None = None
+        self._whole: WholeImage | None = None
         self._drag_area = QRect()
         self._covered = QRect()
-        self._previewer = Previewer(self)
-        self._previewer.renewed.connect(self.update)
-        self._painted_at = self._drawing_takes = 0.0
-        self._settle_timer = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._settle_timer.timeout.connect(self._redraw)
         self._typeface = Typeface(self.font(), current.theme())
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(200, 140)
@@ -82,6 +78,17 @@ class Canvas(QWidget):
         return self._highlights.selection
 
     @property
+    def is_sharp(self) -> bool:
+        """Whether what is painted is the map as it is now, and not the last picture standing in for it."""
+        return not ((context := self._context()) and self._stand_in(context))
+
+    def sharpen(self) -> None:
+        """Finish at once a picture that is being drawn in slices."""
+        if context := self._context():
+            self._base_layer(context)
+            self.update()
+
+    @property
     def camera(self) -> Camera:
         """The view. Until the user pans or zooms, it follows the window's size and the map's."""
         camera = replace(self._camera, width=self.width(), height=self.height(), ratio=self.devicePixelRatioF())
@@ -91,7 +98,7 @@ class Canvas(QWidget):
 
     def _fitted_camera(self, arranged: ArrangedMap, camera: Camera) -> Camera:
         highlights = replace(self._highlights, selection=Selection(), hover=Selection())
-        inputs = (arranged, camera, current.theme(), self._typeface, highlights)
+        inputs = (arranged, camera.width, camera.height, camera.ratio, current.theme(), self._typeface, highlights)
         if self._fit is None or self._fit[0] != inputs:
             top = legend_box(RenderContext(arranged, camera, current.theme(), self._typeface.measurer, highlights))[1]
             self._fit = (inputs, camera.filled(arranged.bounds, legend=camera.height - top - 4))
@@ -113,36 +120,29 @@ class Canvas(QWidget):
         self._redraw()
 
     def set_route(self, route: Selection | None) -> None:
-        self._highlight_base(route=route)
+        self._highlight(route=route)
 
     def set_selection(self, selection: Selection) -> None:
         self._highlight(selection=selection)
 
     def set_flags(self, flags: Flags) -> None:
-        self._highlight_base(flags=flags)
+        self._highlight(flags=flags)
 
     def set_heat(self, heat: Heat | None) -> None:
-        self._highlight_base(heat=heat)
+        self._highlight(heat=heat)
 
-    def _highlight_base(self, **changes: Any) -> None:
-        """Change highlights that are in the base layer. A view that is moving shows them when it stops."""
-        if self._highlight(**changes):
-            self._base = self._base_image = None
-
-    def _highlight(self, **changes: Any) -> bool:
-        changed = any(getattr(self._highlights, name) != value for name, value in changes.items())
-        if changed:
+    def _highlight(self, **changes: Any) -> None:
+        if any(getattr(self._highlights, name) != value for name, value in changes.items()):
             self._highlights = replace(self._highlights, **changes)
             self.update()
-        return changed
 
     def _redraw(self) -> None:
-        self._base = self._base_image = None
-        self._previewer.clear()
+        self._base.clear()
+        self._layers = self._whole = None
         self.update()
 
     def fit(self) -> None:
-        self._fitted = True
+        self._fitted, self._moving = True, False
         self.update()
 
     def _stop_fitting(self) -> None:
@@ -161,10 +161,10 @@ class Canvas(QWidget):
             farthest = min(camera.scale, self._fitted_camera(self._arranged, camera).scale / 2)
             scale = min(CLOSEST, max(farthest, camera.scale * factor))
             about = QRectF(self.rect()).center() if about is None else about
-            self._set_camera(camera.zoomed(scale, about.x(), about.y()))
+            self._set_camera(camera.zoomed(scale, about.x(), about.y()), moving=True)
 
     def pan_by(self, x: float, y: float) -> None:
-        self._set_camera(self.camera.panned(x, y))
+        self._set_camera(self.camera.panned(x, y), moving=True)
 
     def zoom_to(self, selection: Selection) -> None:
         """Bring a selection into view, near enough to read its names if it is small."""
@@ -180,8 +180,8 @@ class Canvas(QWidget):
             else:
                 self._set_camera(replace(camera, scale=camera.scale * 0.85))
 
-    def _set_camera(self, camera: Camera) -> None:
-        """Use this camera, kept over the map so that the map cannot be lost."""
+    def _set_camera(self, camera: Camera, moving: bool = False) -> None:
+        """Use this camera, kept over the map so that the map cannot be lost. `moving` is a step, and not a jump."""
         if self._arranged:
             left, top, right, bottom = self._arranged.bounds
             slack_x, slack_y = 0.4 * camera.width / camera.scale_across, 0.4 * camera.height / camera.scale
@@ -190,6 +190,7 @@ class Canvas(QWidget):
                 min(max(camera.y, top - slack_y), bottom + slack_y),
             )
             self._camera, self._fitted, self._held = replace(camera, x=x, y=y), False, False
+            self._moving = moving
             self.update()
 
     def point_of(self, node: str) -> QPoint:
@@ -205,7 +206,10 @@ class Canvas(QWidget):
             return Selection()
         if (node := node_at(context, point.x(), point.y())) is not None:
             return Selection(nodes=(context.geometry.nodes[node].id,))
-        link = link_at([*self._base_layer(context).scene, *self._top], point.x(), point.y())
+        if not self.is_sharp:
+            self.update()
+        base = self._base_layer(context)
+        link = link_at(base.context.scene + self._top_layer(base, context.arranged).scene, point.x(), point.y())
         return Selection() if link is None else Selection(links=(context.geometry.links[link].key,))
 
     def export_picture(self, path: str | os.PathLike[str]) -> None:
@@ -218,82 +222,63 @@ class Canvas(QWidget):
             return None
         return RenderContext(self._arranged, self.camera, current.theme(), self._typeface.measurer, self._highlights)
 
-    def _base_layer(self, context: RenderContext) -> RenderContext:
-        """Return the base layer as last drawn, or draw it again if the view has changed since."""
-        kept = self._base
-        if kept is None or (kept.camera, kept.given_theme) != (context.camera, context.given_theme):
-            draw_base(context, self._dragged)
-            kept = self._base = context
-            self._base_image, self._top = None, []
-        return kept
+    def _base_layer(self, context: RenderContext) -> BaseImage:
+        """Return the base layer of the present view, drawn now if need be."""
+        self._moving = False
+        self._base.cancel()
+        kept = self._base.kept
+        return kept if kept and kept.shows(context) else self._base.draw_now(context, self._dragged, self._typeface)
 
-    def _paint_base(self, painter: QPainter, base: RenderContext) -> None:
-        """Paint the base layer. Its image is cached only if the view stands still: every frame of a pan is new."""
-        if self._base_image is None and self._painted_camera in (None, base.camera):
-            self._base_image = image_of(base, self._typeface)
-        if self._base_image is None:
-            painter.fillRect(self.rect(), QColor(base.colours.background))
-            paint_scene(painter, base.scene, self._typeface, base.camera.ratio)
-        else:
-            painter.drawImage(0, 0, self._base_image)
-        self._painted_camera = base.camera
+    def _stand_in(self, context: RenderContext) -> BaseImage | None:
+        """Return the last base layer, if it is out of date but must do while the next is drawn in slices."""
+        kept, camera = self._base.kept, context.camera
+        if kept is None or kept.shows(context):
+            return None
+        old = kept.context.camera
+        is_slow = len(context.geometry.nodes) > _MANY_NODES or (self._moving and kept.took > _SLOW_SECONDS)
+        same_size = (old.width, old.height, old.ratio) == (camera.width, camera.height, camera.ratio)
+        return kept if is_slow and same_size and (old == camera or (self._moving and not self._dragged)) else None
 
     def _drag_to(self, arranged: ArrangedMap) -> None:
         """Show one step of a drag. Only where the top layer was, and where it will be, is painted again."""
         self._arranged = arranged
-        if self._base is None or self._base_image is None or self._base.camera != self.camera:
+        if (kept := self._base.kept) is None or kept.context.camera != self.camera:
             self.update()
             return
-        self._top_layer(self._base, arranged)
+        self._top_layer(kept, arranged)
         self.update(self._covered | self._drag_area)
 
-    def _top_layer(self, base: RenderContext, arranged: ArrangedMap) -> RenderContext:
+    def _top_layer(self, base: BaseImage, arranged: ArrangedMap) -> RenderContext:
         """Return the top layer as last drawn, or draw it again. During a drag it is measured too."""
         drawn_over, top = self._layers or (None, None)
         if top and drawn_over is base and top.arranged is arranged and top.highlights is self._highlights:
             return top
-        top = top_context(base, arranged, self._highlights)
+        top = top_context(base.context, arranged, self._highlights)
         draw_top(top, self._dragged)
         if self._dragged:
             self._drag_area = area_of(top.scene, self._typeface)
-        else:
-            draw_legend(top)
         self._layers = (base, top)
         return top
 
-    def _preview_if_behind(self, panning: bool = False) -> None:
-        """Reuse the last picture for a few frames, if the view moves faster than the map can be drawn."""
-        if panning and self._arranged and self._drawing_takes < _FRAME_SECONDS:
-            # Unless it has all of the map, a shifted picture has a blank edge, and a frame in time is better.
-            picture = self._previewer.picture
-            if not has_all(picture.camera if picture else self.camera, self._arranged.bounds):
-                return
-        if self._settle_timer.isActive() or perf_counter() - self._painted_at < self._drawing_takes / 2:
-            self._settle_timer.start()
-
-    def _paint_preview(self, painter: QPainter, context: RenderContext) -> None:
-        is_first = self._previewer.picture is None
-        self._previewer.paint(painter, context, self._typeface)
-        if is_first:
-            self._settle_timer.start()
-
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            start, before = perf_counter(), self._base
             if not (context := self._context()):
                 painter.fillRect(self.rect(), QColor(map_colours(current.theme()).background))
                 paint_notice(painter, self, self._message)
-            elif self._settle_timer.isActive() and not self._dragged:
-                self._paint_preview(painter, context)
+                return
+            if base := self._stand_in(context):
+                self._base.draw_later(context, self._dragged, self._typeface)
             else:
                 base = self._base_layer(context)
-                self._paint_base(painter, base)
-                self._top = self._top_layer(base, context.arranged).scene
+            top = self._top_layer(base, context.arranged)
+            if self._dragged:
+                painter.drawImage(0, 0, base.image)
+                paint_scene(painter, top.scene, self._typeface, context.camera.ratio)
                 self._covered = self._drag_area
-                paint_scene(painter, self._top, self._typeface, context.camera.ratio)
-            self._painted_at = perf_counter()
-            if self._base is not before:
-                self._drawing_takes = self._painted_at - start
+            else:
+                if self._whole is None or self._whole.top is not top:
+                    self._whole = WholeImage(base.image, top, self._typeface)
+                self._whole.paint(painter, context.camera)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fitted |= self._held and self._dragged is None

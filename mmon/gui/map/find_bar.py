@@ -12,14 +12,14 @@ from mmon.model.overlay import Selection
 
 
 class FindBar(QFrame):
-    """Typing selects all the matches. Enter goes to each in turn, and Shift+Enter goes back."""
+    """Typing selects all the matches. Enter goes to each by name, and Shift+Enter goes back."""
 
     found = Signal(Selection)
     closed = Signal()
 
-    def __init__(self, search: Callable[[str], list[str]], parent: QWidget) -> None:
+    def __init__(self, search: Callable[[str], list[str]], order: Callable[[str], str], parent: QWidget) -> None:
         super().__init__(parent)
-        self._search = search
+        self._search, self._order = search, order
         self._matches: list[str] = []
         self._current: int | None = None
         self.setFrameShape(QFrame.Shape.StyledPanel)
@@ -72,6 +72,8 @@ class FindBar(QFrame):
 
     def _step(self, way: int) -> None:
         if self._matches:
+            if self._current is None:
+                self._matches.sort(key=self._order)
             self._current = (min(0, way) if self._current is None else self._current + way) % len(self._matches)
             self._show_count()
             self.found.emit(Selection(nodes=(self._matches[self._current],)))

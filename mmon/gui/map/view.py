@@ -20,8 +20,9 @@ from mmon.gui.map.label_editor import LabelEditor
 from mmon.gui.map.notice import Banner
 from mmon.gui.widgets import tooltip
 from mmon.model.fabric import Arrangement
-from mmon.model.names import search
 from mmon.model.overlay import Selection
+from mmon.model.search import search
+from mmon.text import natural
 
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
@@ -45,7 +46,7 @@ class _Press:
     """The nodes that a drag would move; with none, it pans."""
     dragging: bool = False
     before: ArrangedMap | None = None
-    """The map as it was before the drag."""
+    """The map as it was before the drag, but with the dragged nodes loose from their places."""
 
 
 class MapView(Canvas):
@@ -66,7 +67,7 @@ class MapView(Canvas):
         """The window lays it out above the map."""
         self._editor = LabelEditor(self)
         self._editor.relabelled.connect(self._keep_label)
-        self.find_bar = FindBar(self._search, self)
+        self.find_bar = FindBar(self._search, self._name_order, self)
         self.find_bar.found.connect(self._show_found)
         self.find_bar.closed.connect(self.setFocus)
         self.setObjectName("Net")
@@ -118,7 +119,7 @@ class MapView(Canvas):
             name = self.map_geometry.nodes[self.map_geometry.node_index[node]].title
             point = self.point_of(node)
             if context := self._context():
-                box = self._base_layer(context).name_boxes(context.indices(Selection((node,)))[0])[0]
+                box = self._base_layer(context).context.name_boxes(context.indices(Selection((node,)))[0])[0]
                 point.setY(point.y() if isnan(box[1]) else round(box[1] + context.label_size / 2 + 3))
             self._editor.edit(node, self._arrangement.labels.get(node, name), name, point)
 
@@ -139,6 +140,10 @@ class MapView(Canvas):
             return []
         found = search(geometry.overlay.fabric, query, self._arrangement.labels)
         return [node for node in found if node in geometry.node_index]
+
+    def _name_order(self, node: str) -> str:
+        known = self.map_geometry.overlay.fabric.by_id.get(node) if self.map_geometry else None
+        return natural(self._arrangement.labels.get(node) or (known.title if known else node))
 
     def _show_found(self, selection: Selection) -> None:
         self._select(selection)
@@ -186,7 +191,8 @@ class MapView(Canvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         press, point = self._press, event.position()
         if press is None:
-            selection = self.place_at(point)
+            # Finding a cable would need the picture that is still being drawn.
+            selection = self.place_at(point) if self.is_sharp else self._highlights.hover
             if selection != self._highlights.hover:
                 QToolTip.hideText()
             self._highlight(hover=selection)
@@ -198,7 +204,6 @@ class MapView(Canvas):
             if press.nodes:
                 self._drag(press)
             else:
-                self._preview_if_behind(panning=True)
                 self.pan_by(step.x(), step.y())
 
     def _drag(self, press: _Press) -> None:
@@ -207,16 +212,20 @@ class MapView(Canvas):
             return
         if self._dragged is None or press.before is None:
             self._stop_fitting()
-            press.before = ArrangedMap(geometry, self._arrangement)
+            press.before = ArrangedMap(geometry, moved(ArrangedMap(geometry, self._arrangement), press.nodes, 0, 0))
             nodes = (geometry.node_index[node] for node in press.nodes if node in geometry.node_index)
             self._dragged = Dragged(press.before, press.before.with_hosts(nodes))
             self._redraw()
+        self._drag_to(press.before.shifted(self._dragged.nodes, *self._distance(press)))
+
+    def _distance(self, press: _Press) -> tuple[float, float]:
+        """Return how far the pointer has gone, in the map's units."""
         step, (across, down) = press.last - press.start, self._camera.scales
-        self._drag_to(ArrangedMap(geometry, moved(press.before, press.nodes, step.x() / across, step.y() / down)))
+        return step.x() / across, step.y() / down
 
     def _end_drag(self, keep: bool) -> None:
-        if self._dragged is not None and self._arranged:
-            after, self._dragged = self._arranged.arrangement, None
+        if self._dragged is not None and (press := self._press) and press.before:
+            after, self._dragged = moved(press.before, press.nodes, *self._distance(press)), None
             self._arrange(self._arrangement)
             if keep:
                 self._edit("Move", after)
@@ -252,7 +261,6 @@ class MapView(Canvas):
             self._editor.finish()
             self._highlight(hover=Selection())
             if turn := event.angleDelta().y():
-                self._preview_if_behind()
                 self.zoom_by(ZOOM_STEP ** (turn / 180), event.position())
             elif event.angleDelta().x():
                 self.pan_by(event.angleDelta().x() / 2, 0)
@@ -296,10 +304,8 @@ class MapView(Canvas):
         elif key in _ARROWS and self._arranged:
             self._arrow(self._arranged, _ARROWS[key], event.modifiers())
         elif key in (Qt.Key.Key_Plus, Qt.Key.Key_Equal):
-            self._preview_if_behind()
             self.zoom_in()
         elif key == Qt.Key.Key_Minus:
-            self._preview_if_behind()
             self.zoom_out()
         elif key in (Qt.Key.Key_0, Qt.Key.Key_Home):
             self.fit()
@@ -315,7 +321,6 @@ class MapView(Canvas):
     def _arrow(self, arranged: ArrangedMap, way: tuple[int, int], modifiers: Qt.KeyboardModifier) -> None:
         geometry, node = arranged.geometry, self._current()
         if modifiers & _CONTROL:
-            self._preview_if_behind(panning=True)
             self.pan_by(-way[0] * _KEY_PAN, -way[1] * _KEY_PAN)
         elif modifiers & _SHIFT:
             step = _KEY_NUDGE / self.camera.scale

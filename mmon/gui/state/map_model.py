@@ -115,5 +115,6 @@ class MapModel:
             overlay, ids = superimpose(baseline.fabric, snapshot.fabric, tracked, options.labels)
             arrangement = baseline.arrangement.under(ids)
         geometry = geometry_of(overlay, self._map.geometry, options.aggregators)
+        geometry.prepare()
         has_aggregators = any(node.kind == "aggregator" for node in overlay.fabric.nodes)
         return DrawnMap(snapshot, overlay, geometry, baseline, arrangement, has_aggregators)

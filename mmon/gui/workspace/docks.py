@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, QPoint, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QSignalBlocker, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QMoveEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QDockWidget, QTabWidget, QWidget
 
@@ -126,7 +126,10 @@ class Docks(QObject):
         if visible:
             self.panel(name)
         if visible != was:
-            self.front_changed.emit(frozenset(name for name, dock in self.docks.items() if dock.in_front))
+            self._announce_front()
+
+    def _announce_front(self) -> None:
+        self.front_changed.emit(frozenset(name for name, dock in self.docks.items() if dock.in_front))
 
     def _toggle(self, name: str) -> None:
         if self.in_front(name):
@@ -203,6 +206,12 @@ class Docks(QObject):
 
     def show_only(self, names: Sequence[str]) -> None:
         """Show just these panels, side by side while there is room and then as tabs. Tall ones alternate sides."""
+        # Each panel that comes or goes would otherwise have all the rest drawn again.
+        with QSignalBlocker(self):
+            self._show_only(names)
+        self._announce_front()
+
+    def _show_only(self, names: Sequence[str]) -> None:
         self._temporary.clear()
         for dock in self.docks.values():
             dock.hide()

@@ -219,6 +219,17 @@ def test_find_selects_a_host_list_and_enter_visits_each(qtbot, show):
     assert (view.find_bar.isVisible(), view.hasFocus()) == (False, True)
 
 
+def test_enter_visits_the_matches_in_the_order_of_their_names(qtbot, show):
+    fabric = two_levels([12], 1)
+    view, visited = show(replace(fabric, nodes=fabric.nodes[::-1])), []
+    view.open_find()
+    qtbot.keyClicks(view.find_bar.field, "h0.")
+    for _ in range(12):
+        qtbot.keyClick(view.find_bar.field, Qt.Key.Key_Return)
+        visited += view.selection.nodes
+    assert visited == [f"h0.{number}" for number in range(12)]
+
+
 def test_the_keyboard_reaches_nodes_and_cables_and_moves_nodes(qtbot, show):
     view = show(SMALL)
     visited = []

@@ -83,7 +83,10 @@ class MapController:
             rates = zip(("Sends", "Receives"), traffic[-1][1:], strict=True)
             lines += [f"{title} {scaled(8 * rate, 'b/s')}" for title, rate in rates if rate is not None]
         nodes, links = set(place.nodes), set(place.links)
+        geometry = state.map.geometry
+        link = geometry.link_index.get(place.links[0]) if geometry and place.links else None
         for finding in state.findings:
-            if links.intersection(finding.place.links) or nodes.intersection(finding.place.nodes):
+            more = geometry.link_indices(finding.more_links) if geometry and finding.more_links and links else ()
+            if links.intersection(finding.place.links) or nodes.intersection(finding.place.nodes) or link in more:
                 lines.append(f"{finding.severity.capitalize()}: {finding.text}")
         return "\n".join(lines[:_MOST_DETAILS])
