@@ -84,11 +84,11 @@ def window_figures(fabric: Fabric) -> Iterator[Figure]:
             if source.samples > before + 100:
                 raise AssertionError("the erring links are not found")
             await_states(workspace, 1)
-        erring, stalls = our_frames(workspace.map), action_times(workspace)
+        erring, stalls = our_frames(workspace.map), action_times(workspace, source)
     assert geometry
     items, hosts = item_frames(geometry), f"{len(fabric.hosts):,} hosts"
-    yield from frame_figures(hosts, usual, items)
-    yield from frame_figures(f"{hosts}, all erring", erring, items)
+    yield from frame_figures(hosts, *usual, items)
+    yield from frame_figures(f"{hosts}, all erring", *erring, items)
     for action, longest in stalls.items():
         yield Figure(f"{hosts}, all erring: {action}", longest, "ms", 100)
 

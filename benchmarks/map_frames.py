@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView, QWidget
 
@@ -17,6 +17,8 @@ from mmon.gui.map.view import MapView
 _SECONDS_EACH = 2.0
 _ZOOM_STEPS = 14
 """Notches of the wheel from the whole map to its icons. The zoom goes in and out over this range."""
+_NAMES_STEPS = 7
+"""Notches to where the tree's cells have names, and the map takes longest to draw."""
 _NOTCH = 1.25
 
 Times = Mapping[str, list[float]]
@@ -59,7 +61,23 @@ def middle_leaf(geometry: MapGeometry) -> int:
     return int(geometry.homes[hosts[int(0.37 * len(hosts))]])
 
 
-def our_frames(view: MapView) -> Times:
+def _key_presses(view: MapView, press: Callable[[int], None], cycle: int) -> tuple[list[float], list[float]]:
+    """Return the milliseconds from each press, made at rest, to its first frame, and to the redrawn map."""
+    first: list[float] = []
+
+    def until_sharp(number: int) -> None:
+        start = time.perf_counter()
+        press(number)
+        QCoreApplication.processEvents()
+        first.append(1000 * (time.perf_counter() - start))
+        while not view.is_sharp:
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+
+    return first, _frame_ms(until_sharp, cycle=cycle)
+
+
+def our_frames(view: MapView) -> tuple[Times, Times]:
+    """Return the times of the frames, and for single key presses the times until all of the map is redrawn."""
     assert view.map_geometry
     _come_to_rest(view)
     leaf = view.map_geometry.nodes[middle_leaf(view.map_geometry)].id
@@ -71,29 +89,31 @@ def our_frames(view: MapView) -> Times:
         wheel = QWheelEvent(at, at, QPoint(), turn, buttons, keys, Qt.ScrollPhase.NoScrollPhase, False)
         QCoreApplication.sendEvent(view, wheel)
 
-    def drag(button: Qt.MouseButton) -> list[float]:
+    def drag(button: Qt.MouseButton, notches: int = 0) -> list[float]:
         _come_to_rest(view)
+        if notches:
+            view.zoom_by(_NOTCH**notches, QPointF(grip))
+            view.sharpen()
         _mouse(view, QEvent.Type.MouseButtonPress, grip, button)
         times = _frame_ms(lambda n: _mouse(view, QEvent.Type.MouseMove, grip + QPoint(20 + n % 50, n % 50), button))
         _mouse(view, QEvent.Type.MouseButtonRelease, grip, button)
         return times
 
-    times = {"Repaint": _frame_ms(lambda _: view.update())}
-    # The wheel turns without a pause, so the map stretches its last picture for most of these frames.
+    times, redraws = {"Repaint": _frame_ms(lambda _: view.update())}, {}
     times["Zoom"] = _frame_ms(zoom, cycle=2 * _ZOOM_STEPS)
     times["Pan"] = drag(Qt.MouseButton.MiddleButton)
+    times["Pan, zoomed in"] = drag(Qt.MouseButton.MiddleButton, _NAMES_STEPS)
     times["Drag"] = drag(Qt.MouseButton.LeftButton)
     if leaf not in view.arrangement.positions:
         raise AssertionError("the drag did not move the leaf")
     view.undo_stack.undo()
     _come_to_rest(view)
-    # As a single key press does them: no kept picture is of use, so all of the map is drawn again.
-    times["Sharp pan"] = _frame_ms(lambda frame: view.pan_by(1 if frame % 2 else -1, 0))
-    times["Sharp zoom"] = _frame_ms(
-        lambda frame: view.zoom_by(_NOTCH if _zooming_in(frame) else 1 / _NOTCH, QPointF(grip)), cycle=2 * _ZOOM_STEPS
+    times["Pan by key"], redraws["Pan by key"] = _key_presses(view, lambda n: view.pan_by(80 if n % 2 else -80, 0), 2)
+    times["Zoom by key"], redraws["Zoom by key"] = _key_presses(
+        view, lambda n: view.zoom_by(_NOTCH if _zooming_in(n) else 1 / _NOTCH, QPointF(grip)), 2 * _ZOOM_STEPS
     )
     _come_to_rest(view)
-    return times
+    return times, redraws
 
 
 def item_frames(geometry: MapGeometry) -> Times:
@@ -122,13 +142,18 @@ def item_frames(geometry: MapGeometry) -> Times:
     repaint = _frame_ms(lambda _: view.viewport().update(), 1.0)
     zoom = _frame_ms(lambda n: view.scale(*[_NOTCH if _zooming_in(n) else 1 / _NOTCH] * 2), 1.0, 2 * _ZOOM_STEPS)
     times = {"Repaint": repaint, "Zoom": zoom, "Drag": _frame_ms(drag, 1.0)}
+    view.scale(*[_NOTCH**_NAMES_STEPS] * 2)
+    times["Pan, zoomed in"] = _frame_ms(lambda _: view.viewport().update(), 1.0)
     view.close()
-    # With all of the map in view, a pan is a repaint.
-    return times | {"Pan": repaint, "Sharp pan": repaint, "Sharp zoom": zoom}
+    # A pan is counted as a repaint.
+    return times | {"Pan": repaint, "Pan by key": repaint, "Zoom by key": zoom}
 
 
-def frame_figures(case: str, ours: Times, items: Times) -> Iterator[Figure]:
+def frame_figures(case: str, ours: Times, redraws: Times, items: Times) -> Iterator[Figure]:
     for kind, times in ours.items():
         mean, baseline = float(np.mean(times)), float(np.mean(items[kind]))
         yield Figure(f"{case}: {kind}, mean", mean, "ms", 0.1, baseline, "an item per node and link")
         yield Figure(f"{case}: {kind}, 95th percentile", float(np.percentile(times, 95)), "ms", 16)
+    for kind, times in redraws.items():
+        yield Figure(f"{case}: {kind}, until redrawn, mean", float(np.mean(times)), "ms", 100)
+        yield Figure(f"{case}: {kind}, until redrawn, 95th percentile", float(np.percentile(times, 95)), "ms", 100)
