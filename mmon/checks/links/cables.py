@@ -209,7 +209,8 @@ def rank_cables(
         wanted = scope.links | {key for key in planned if key[0].node in scope.nodes and key[1].node in scope.nodes}
         order = order[np.array([key in wanted for key in cabling.keys], np.bool_)[order]]
     # Made here, on the worker, so that the panel does not have to wait for them.
-    _ = cabling.search_texts, cabling.node_places, cabling.index, cabling.longest_titles, cabling.fabric.shared_titles
+    _ = cabling.search_texts, cabling.node_places, cabling.index, cabling.longest_titles, cabling.bits
+    _ = cabling.fabric.shared_titles
     return CableTable(
         cabling, policy, order, condition, severity, traffic, errors, saturated, slow, rows, diagnosis, blamed_by
     )

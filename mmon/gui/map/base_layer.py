@@ -34,6 +34,11 @@ class BaseImage:
         same_marks = old.flags is new.flags and old.heat is new.heat and old.route is new.route
         return same_marks and (self.context.camera, self.context.given_theme) == (context.camera, context.given_theme)
 
+    def serves(self, context: RenderContext) -> bool:
+        """Return whether, shifted or stretched, it has the marks of a context and all that is in its view."""
+        old = self.context.camera
+        return self.shows(replace(context, camera=old)) and serves(old, context.camera, context.arranged.bounds)
+
 
 def _drawing_steps(context: RenderContext, dragged: Dragged | None, typeface: Typeface) -> Iterator[BaseImage | None]:
     """Yield None after each part of the work, and the image after the last."""
@@ -83,15 +88,10 @@ class BaseLayer(QObject):
 
     def draw_later(self, context: RenderContext, dragged: Dragged | None, typeface: Typeface) -> None:
         """Draw in slices. An image that is begun is finished first, and its owner then asks again."""
-        assert self.kept
         if not self.busy:
             self._wanted_since = perf_counter()
         self._wanted = _drawing_steps(context, dragged, typeface)
-        old = self.kept.context
-        overdue = perf_counter() - self._wanted_since > _PATIENCE and not (
-            self.kept.shows(replace(context, camera=old.camera))
-            and serves(old.camera, context.camera, context.arranged.bounds)
-        )
+        overdue = perf_counter() - self._wanted_since > _PATIENCE and not (self.kept and self.kept.serves(context))
         self._timer.start(0 if overdue else _IDLE_MS)
 
     def _draw_slice(self) -> None:

@@ -37,6 +37,10 @@ _SLOW_SECONDS = 0.01
 _RESTYLING = (QEvent.Type.PaletteChange, QEvent.Type.FontChange, QEvent.Type.StyleChange)
 
 
+def _same_size(a: Camera, b: Camera) -> bool:
+    return (a.width, a.height, a.ratio) == (b.width, b.height, b.ratio)
+
+
 class Canvas(QWidget):
     """Paints the map. Every setter does nothing if it is given what it already has."""
 
@@ -56,6 +60,7 @@ class Canvas(QWidget):
         self._base.renewed.connect(self.update)
         self._layers: tuple[BaseImage, RenderContext] | None = None
         self._whole: WholeImage | None = None
+        self._last_map: WholeImage | None = None
         self._drag_area = QRect()
         self._covered = QRect()
         self._typeface = Typeface(self.font(), current.theme())
@@ -80,7 +85,7 @@ class Canvas(QWidget):
     @property
     def is_sharp(self) -> bool:
         """Whether what is painted is the map as it is now, and not the last picture standing in for it."""
-        return not ((context := self._context()) and self._stand_in(context))
+        return not ((context := self._context()) and (self._stand_in(context) or self._earlier_map(context)))
 
     def sharpen(self) -> None:
         """Finish at once a picture that is being drawn in slices."""
@@ -111,7 +116,9 @@ class Canvas(QWidget):
         self._arranged = ArrangedMap(geometry, self._arrangement) if geometry and geometry.nodes else None
         self._fitted |= self._arranged is None
         self._highlights = replace(self._highlights, flags=Flags(), heat=None)
+        shown = self._whole
         self._redraw()
+        self._last_map = shown
 
     def _arrange(self, arrangement: Arrangement) -> None:
         self._arrangement = arrangement
@@ -138,7 +145,7 @@ class Canvas(QWidget):
 
     def _redraw(self) -> None:
         self._base.clear()
-        self._layers = self._whole = None
+        self._layers = self._whole = self._last_map = None
         self.update()
 
     def fit(self) -> None:
@@ -236,8 +243,14 @@ class Canvas(QWidget):
             return None
         old = kept.context.camera
         is_slow = len(context.geometry.nodes) > _MANY_NODES or (self._moving and kept.took > _SLOW_SECONDS)
-        same_size = (old.width, old.height, old.ratio) == (camera.width, camera.height, camera.ratio)
-        return kept if is_slow and same_size and (old == camera or (self._moving and not self._dragged)) else None
+        usable = old == camera or (_same_size(old, camera) and self._moving and not self._dragged)
+        return kept if is_slow and usable else None
+
+    def _earlier_map(self, context: RenderContext) -> WholeImage | None:
+        """Return the picture of the map before this one, if it must do while this one is first drawn in slices."""
+        last = self._last_map
+        is_slow = self._base.kept is None and len(context.geometry.nodes) > _MANY_NODES
+        return last if last and is_slow and _same_size(last.top.camera, context.camera) else None
 
     def _drag_to(self, arranged: ArrangedMap) -> None:
         """Show one step of a drag. Only where the top layer was, and where it will be, is painted again."""
@@ -266,6 +279,11 @@ class Canvas(QWidget):
                 painter.fillRect(self.rect(), QColor(map_colours(current.theme()).background))
                 paint_notice(painter, self, self._message)
                 return
+            if earlier := self._earlier_map(context):
+                self._base.draw_later(context, self._dragged, self._typeface)
+                earlier.paint(painter, earlier.top.camera)
+                return
+            self._last_map = None
             if base := self._stand_in(context):
                 self._base.draw_later(context, self._dragged, self._typeface)
             else:

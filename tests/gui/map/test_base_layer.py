@@ -13,6 +13,7 @@ CHANGES = {
     "zoom": lambda view: view.zoom_by(3),
     "pan": lambda view: view.pan_by(120, 40),
     "flags": lambda view: view.set_flags(FLAGS),
+    "another map": lambda view: view.show_geometry(geometry_of(Overlay.plain(fat_tree(2800)))),
 }
 
 

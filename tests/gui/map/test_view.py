@@ -294,7 +294,7 @@ def test_setters_given_what_they_have_paint_nothing(show):
     assert set_all() == 0
 
 
-def test_one_dead_cable_is_plain_to_see_in_a_large_map(show):
+def test_one_dead_cable_is_plain_to_see_in_a_large_map(qtbot, show):
     view = show(LARGE)
     red = list(bytes.fromhex(current.theme().dead_link[1:]))
 
@@ -305,7 +305,7 @@ def test_one_dead_cable_is_plain_to_see_in_a_large_map(show):
     view.show_geometry(
         geometry_of(replace(view.map_geometry.overlay, link_marks={LARGE.links[1500].key: "dead"}), view.map_geometry)
     )
-    assert red_pixels() > 80
+    qtbot.waitUntil(lambda: red_pixels() > 80)
 
 
 def test_with_no_map_nothing_fails_but_an_export(qtbot, show, tmp_path):
