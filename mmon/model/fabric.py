@@ -73,7 +73,8 @@ class Link(NamedTuple):
     @property
     def key(self) -> "LinkKey":
         """The same whichever end was listed first."""
-        return (self.a, self.b) if self.a <= self.b else (self.b, self.a)
+        a, b, _ = self
+        return (a, b) if a <= b else (b, a)
 
     def other(self, end: End) -> End:
         return self.b if end == self.a else self.a

@@ -44,14 +44,16 @@ class Tiers:
         """For each switch, how many cables it has to each other switch."""
         self.hosts: dict[str, list[str]] = {switch: [] for switch in self.trunks}
         adapters = {host.id for host in fabric.hosts}
-        for a, b, _ in fabric.links:
-            for near, far in (a.node, b.node), (b.node, a.node):
-                if (cables := self.trunks.get(near)) is None:
-                    continue
-                if far in adapters:
-                    self.hosts[near].append(far)
-                elif far in self.trunks and far != near:
-                    cables[far] = cables.get(far, 0) + 1
+        for end, other, _ in fabric.links:
+            a, b = end.node, other.node
+            at_a, at_b = self.trunks.get(a), self.trunks.get(b)
+            if at_a is not None and at_b is not None:
+                if a != b:
+                    at_a[b] = at_b[a] = at_a.get(b, 0) + 1
+            elif at_a is not None and b in adapters:
+                self.hosts[a].append(b)
+            elif at_b is not None and a in adapters:
+                self.hosts[b].append(a)
         leaves = self._leaves(fabric)
         self.tier = self._distances(leaves)
         if empty := self._empty_leaves(leaves):

@@ -40,8 +40,8 @@ class Rails:
     """The pattern of a fabric's hosts. `groups` is empty where they are not cabled in rails."""
 
     def __init__(self, fabric: Fabric) -> None:
-        self.cables = _host_cables(fabric)
-        """By host and slot."""
+        self.cables = _host_cables(fabric) if _any_host_has_several(fabric) else {}
+        """By host and slot. Empty where each host has one cable, as then there is no pattern."""
         self.expected = _expected_slots(self.cables)
         """By host, the slots that the hosts like it have."""
         kinds: dict[Slots, list[str]] = {}
@@ -76,6 +76,12 @@ class Rails:
             # Of two rails, one is left when a leaf is off.
             if regular and (len(set(leaves.values())) > 1 or len(found) == len(leaves) == 1):
                 yield RailGroup(sorted(members, key=natural), leaves)
+
+
+def _any_host_has_several(fabric: Fabric) -> bool:
+    hosts = {node.id: node.host for node in fabric.nodes if node.host}
+    cabled = [hosts[node] for a, b, _ in fabric.links for node in (a.node, b.node) if node in hosts]
+    return len(set(cabled)) < len(cabled)
 
 
 def _host_cables(fabric: Fabric) -> dict[str, dict[str, HostCable]]:

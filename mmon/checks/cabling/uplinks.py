@@ -1,8 +1,9 @@
 """Finds the switches that have fewer uplinks than the others that are cabled like them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from statistics import median
 
 from mmon.checks.cabling.pattern import AGREEMENT, cable_text, family_of, majority
@@ -71,13 +72,13 @@ class _Tier:
 
     def _mesh(self, members: Sequence[str]) -> dict[str, int]:
         """Return how many cables each member should have to each switch above, or nothing if they do not agree."""
-        columns: dict[str, Counter[int]] = {}
-        for member in members:
-            for upper, count in self._uplinks[member].items():
-                columns.setdefault(upper, Counter())[count] += 1
+        columns: defaultdict[str, dict[int, int]] = defaultdict(dict)
+        pairs = Counter(chain.from_iterable(self._uplinks[member].items() for member in members))
+        for (upper, count), votes in pairs.items():
+            columns[upper][count] = votes
         mesh, agreeing = {}, 0
         for upper, counts in columns.items():
-            if 2 * counts.total() >= len(members):
+            if 2 * sum(counts.values()) >= len(members):
                 votes, mesh[upper] = max((votes, count) for count, votes in counts.items())
                 agreeing += votes
         # Where uplinks are dealt round the spines unevenly, no switch has the usual count to all of them.

@@ -23,11 +23,13 @@ class Cabling:
         switches = {node.id for node in fabric.switches}
 
         def switch_first(link: Link) -> Link:
-            a, b = link.key
-            a, b = (b, a) if b.node in switches and a.node not in switches else (a, b)
-            return link if a == link.a else Link(a, b, link.rate)
+            a, b, rate = link
+            a_is_switch, b_is_switch = a.node in switches, b.node in switches
+            in_order = a <= b if a_is_switch == b_is_switch else a_is_switch
+            return link if in_order else Link(b, a, rate)
 
-        self.links = [switch_first(link) for link in fabric.links if not inside & {link.a.node, link.b.node}]
+        cables = [link for link in fabric.links if link.a.node not in inside and link.b.node not in inside]
+        self.links = list(map(switch_first, cables))
         self._cache = Cache()
 
     def slow(self, baseline: Fabric | None) -> dict[LinkKey, Slowness]:

@@ -58,23 +58,25 @@ def layout_graph_of(fabric: Fabric) -> LayoutGraph:
     cables: dict[str, list[tuple[int, str]]] = {node.id: [] for node in fabric.switches}
     homes: dict[str, tuple[int, str, int]] = {}
     direct: dict[str, list[str]] = {}
-    for a, b, _ in fabric.links:
-        if a.node in cables and b.node in cables:
-            if a.node != b.node:
-                cables[a.node].append((a.port, b.node))
-                cables[b.node].append((b.port, a.node))
-        elif a.node in cables or b.node in cables:
-            switch, host = (a, b) if a.node in cables else (b, a)
+    for first, second, _ in fabric.links:
+        a, b = first.node, second.node
+        at_a, at_b = cables.get(a), cables.get(b)
+        if at_a is not None and at_b is not None:
+            if a != b:
+                at_a.append((first.port, b))
+                at_b.append((second.port, a))
+        elif at_a is not None or at_b is not None:
+            switch, host = (second, first) if at_a is None else (first, second)
             if host.node not in homes or host.port < homes[host.node][0]:
                 homes[host.node] = (host.port, switch.node, switch.port)
         else:
-            direct.setdefault(a.node, []).append(b.node)
-            direct.setdefault(b.node, []).append(a.node)
+            direct.setdefault(a, []).append(b)
+            direct.setdefault(b, []).append(a)
     ported: dict[str, list[tuple[int, str]]] = {switch: [] for switch in cables}
     for host_id, (_, switch_id, port) in homes.items():
         ported[switch_id].append((port, host_id))
     hosts = {switch: [host for _, host in sorted(found)] for switch, found in ported.items()}
-    graph = {switch: dict.fromkeys(other for _, other in sorted(found)) for switch, found in cables.items()}
+    graph = {switch: dict.fromkeys([other for _, other in sorted(found)]) for switch, found in cables.items()}
 
     loose = (node for node in fabric.nodes if node.kind != "switch" and node.id not in homes)
     named = dict.fromkeys(node.id for node in sorted(loose, key=lambda node: (natural(node.title), node.id)))

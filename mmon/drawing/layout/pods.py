@@ -1,7 +1,7 @@
 """Divides a tree into pods, which are leaves with the switches that they share, and a core above them."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil
 
@@ -53,9 +53,10 @@ def _hub(graph: Graph, pods: list[Pod]) -> Pod | None:
     return pods[busiest] if count * 2 == ends.total() and count > len(pods[busiest].uppers) else None
 
 
-def _majority(votes: Iterable[int]) -> tuple[int, int]:
-    counted = Counter(votes).most_common(1)
-    return counted[0] if counted else (-1, 0)
+def _majority(votes: list[int]) -> tuple[int, int]:
+    """Return the commonest vote, and its count."""
+    winner = max(dict.fromkeys(votes), key=votes.count, default=-1)
+    return winner, votes.count(winner)
 
 
 def _clusters(graph: Graph, members: list[str], shared: list[str]) -> list[Pod]:
@@ -65,7 +66,7 @@ def _clusters(graph: Graph, members: list[str], shared: list[str]) -> list[Pod]:
     down: dict[str, list[str]] = {other: [] for other in shared}
     group: dict[str, int] = {}
     for index, member in enumerate(members):
-        best, votes = _majority(group[other] for other in up[member] if other in group)
+        best, votes = _majority([group[other] for other in up[member] if other in group])
         group[member] = best if votes and votes * 2 >= len(up[member]) else index
         for other in up[member]:
             group.setdefault(other, group[member])
@@ -73,7 +74,7 @@ def _clusters(graph: Graph, members: list[str], shared: list[str]) -> list[Pod]:
     for side in (down, up):
         for switch, others in side.items():
             if others:
-                group[switch] = _majority(group[other] for other in others)[0]
+                group[switch] = _majority([group[other] for other in others])[0]
     stray = [group[member] != group[other] for member in members for other in up[member]]
     if sum(stray) > _MOST_STRAY_LINKS * len(stray):
         group = {switch: index for index, part in enumerate(components(up | down)) for switch in part}
