@@ -8,7 +8,7 @@ from mmon.drawing.context import RenderContext
 from mmon.drawing.emphasis import draw_rings
 from mmon.drawing.geometry import LinkPath, Marked
 from mmon.drawing.link_paths import link_points
-from mmon.drawing.marks import absent_segments, colour_of, marked, with_cable_ends
+from mmon.drawing.marks import FINDINGS, absent_segments, colour_of, marked, with_cable_ends
 from mmon.drawing.scene import Floats, Indices, Mask, Stamps
 from mmon.drawing.tags import draw_callouts
 from mmon.drawing.text_fitting import LabelSpace
@@ -24,12 +24,14 @@ def badge_radius(context: RenderContext) -> float:
     return 6.0 if context.camera.scale < 0.3 else 7.5
 
 
-def badged_nodes(context: RenderContext) -> Mask:
-    """Return the nodes whose names must leave room for a badge, which is inside a cell."""
-    badged = np.zeros(len(context.geometry.nodes), dtype=bool)
+def badged_nodes(context: RenderContext) -> tuple[Mask, Mask]:
+    """Return the nodes that have a badge inside their cell, and those whose badge gives way to their name."""
+    badged, stays = np.zeros((2, len(context.geometry.nodes)), dtype=bool)
     for style, found in marked(context).items() if context.folded else ():
-        badged |= with_cable_ends(context, style, *found)[0]
-    return badged
+        shown = with_cable_ends(context, style, *found)[0]
+        badged |= shown
+        stays |= shown & (style not in FINDINGS)
+    return badged, badged & ~stays & ~context.geometry.is_switch
 
 
 def draw_badges(context: RenderContext, marks: Marked, absent: bool = True) -> None:
@@ -52,7 +54,11 @@ def draw_badges(context: RenderContext, marks: Marked, absent: bool = True) -> N
             callouts.append((few, colour))
         if not len(nodes) + len(links) and style != "suspect":
             continue
-        centres = [_on_nodes(context, nodes, radius), _on_links(context, links)]
+        on_nodes = _on_nodes(context, nodes, radius)
+        if context.folded and style in FINDINGS and len(nodes):
+            # A narrow cell has room for its name or its badge, and its colour already shows the mark.
+            on_nodes = on_nodes[~(context.name_boxes(nodes)[:, 0] < on_nodes[:, 0]) | geometry.is_switch[nodes]]
+        centres = [on_nodes, _on_links(context, links)]
         if style == "suspect" and absent and context.highlights.flags.absent:
             centres.append(_on_absent(context))
         if len(places := _clear_of_labels(context, np.concatenate(centres), radius)):

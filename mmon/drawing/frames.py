@@ -1,6 +1,6 @@
 """Draws the boxes round the pods and the core, each with its title and a count of the problems in it."""
 
-from itertools import compress
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +25,11 @@ class _Problems(NamedTuple):
 
     @property
     def text(self) -> str:
+        if self.style in FINDINGS:
+            # It counts nodes and cables, and one finding can mark many.
+            return f"{self.number:,} with {self.style}s"
         word = "down" if self.style == "dead" else self.style
-        plural = "s" if self.number > 1 and self.style in (*FINDINGS, "suspect") else ""
-        return f"{self.number:,} {word}{plural}"
+        return f"{self.number:,} {word}{'s' if self.number > 1 and self.style == 'suspect' else ''}"
 
 
 class _Word(NamedTuple):
@@ -66,9 +68,12 @@ def _title(context: RenderContext, index: int, box: Box, problems: _Problems) ->
     y = min(max(box.top, 0) + min(header / 2, 14), box.top + header - size / 2 - 1)
     room = min(box.right, context.camera.width) - x - 2
     counts = [(problems.text, 0.0), (f"{problems.number:,}", 2 * _BADGE_RADIUS + 3)] if problems.style else [("", 0.0)]
-    for title in (*context.geometry.titles[index], ""):
-        width = width_of(title, False) * size
-        for count, badge in counts:
+    titles = (*context.geometry.titles[index], "")
+    own = [title for title in titles[:-2] if title not in context.geometry.common_titles]
+    # To tell which pod this is matters more than the count, since its colour shows that it has problems.
+    for forms, its_counts in ((own, counts), (own, [("", 0.0)]), (titles, counts)):
+        for title, (count, badge) in product(forms, its_counts):
+            width = width_of(title, False) * size
             start, more = width + _GAP + badge if title else badge, width_of(count, True) * size
             if (start + more if count else width) <= room:
                 words = [

@@ -1,5 +1,6 @@
 """Turns a fabric into arrays of positions, ready to draw. This is the slow part of showing a map."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -167,6 +168,12 @@ class MapGeometry:
         """The name of the chassis of each switch that is one of its several chips."""
         found = chassis_of(self.overlay.fabric.switches)
         return {self.node_index[chip]: name for name, chips in found.items() for chip in chips}
+
+    @cached_property
+    def common_titles(self) -> frozenset[str]:
+        """The forms of title that several frames have, such as a rail's name alone."""
+        counts = Counter(form for forms in self.titles for form in set(forms))
+        return frozenset(form for form, count in counts.items() if count > 1)
 
     def prepare(self) -> None:
         """Work out what takes a pass over the nodes, so that the GUI thread need not when it first draws."""

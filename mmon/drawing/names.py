@@ -12,7 +12,7 @@ from mmon.drawing.layout.plan import CELL_GAP, SLOT_HEIGHT, SLOT_WIDTH
 from mmon.drawing.nodes import Painted
 from mmon.drawing.scene import Floats, Indices, Mask, Texts
 
-_LEAST_ROOM = 2.3
+_LEAST_ROOM, _LEAST_BESIDE_BADGE = 2.3, 3.4
 """In font sizes."""
 _MOST_LOOSE = 1200
 _MOST_NAMED = 1100
@@ -31,22 +31,25 @@ def draw_names(context: RenderContext, painted: Painted) -> None:
         1, context.camera.width * context.camera.height / 1.6e6
     ):
         painted = [(group[geometry.is_switch[group]], fill, outline) for group, fill, outline in painted]
-    badged = badged_nodes(context)
+    badges = badged_nodes(context)
     for loose in (True, False):
         for group, fill, _ in painted:
             nodes = group[(arranged.moved[group] | (group == geometry.own)) == loose][: _MOST_LOOSE if loose else None]
             nodes = nodes[~geometry.is_chip[nodes] & ((nodes != geometry.own) | (not context.folded))]
             inside = geometry.is_switch[nodes] | context.folded
             if inside.any():
-                _name_inside(context, nodes[inside], badged, text_colour_on(fill), loose)
+                _name_inside(context, nodes[inside], badges, text_colour_on(fill), loose)
             if not inside.all():
                 _name_beside(context, nodes[~inside], loose)
 
 
-def _name_inside(context: RenderContext, nodes: Indices, badged: Mask, text_colour: str, loose: bool) -> None:
-    size = context.label_size
+def _name_inside(
+    context: RenderContext, nodes: Indices, badges: tuple[Mask, Mask], text_colour: str, loose: bool
+) -> None:
+    size, (badged, gives_way) = context.label_size, badges
     left, top, width, height = context.rects(nodes).T
     indent = badged[nodes] * (2 * badge_radius(context) - 3)
+    indent[gives_way[nodes] & (width - indent < _LEAST_BESIDE_BADGE * size)] = 0
     left, width = left + indent, width - indent
     has_sockets = context.geometry.is_switch[nodes] & (np.rint(height) >= SOCKETS_HEIGHT)
     room = np.where(height >= size, width - min(8.0, 2 + 6 * context.camera.scale), 0)

@@ -6,7 +6,7 @@ from mmon.drawing.colours import text_colour_on
 from mmon.drawing.context import RenderContext
 from mmon.drawing.geometry import LinkPath
 from mmon.drawing.link_paths import link_points
-from mmon.drawing.scene import Boxes, Floats, Indices, Lines, Mask, Texts
+from mmon.drawing.scene import Boxes, Floats, Indices, Lines, Texts
 
 _MOST_PORTS = 400
 _MOST_NAMES = 40
@@ -77,11 +77,11 @@ def draw_ports(context: RenderContext, links: Indices, colour: str) -> None:
     )
 
 
-def _leaves_frame(context: RenderContext, nodes: Indices, places: Floats, half: Floats) -> Mask:
-    """Return, for each place of each node's tag, whether the tag would stick out at a side of the node's frame."""
+def _room_in_frames(context: RenderContext, nodes: Indices, half: Floats) -> tuple[Floats, Floats]:
+    """Return the leftmost and rightmost middle of each node's tag that keep it within the node's frame."""
     corners = np.append(context.geometry.frame_corners, [[(-np.inf, 0), (np.inf, 0)]], axis=0)
     left, right = context.camera.to_screen(corners[context.geometry.frames[nodes]])[..., 0].T
-    return np.asarray((places[..., 0] - half[:, 0] < left) | (places[..., 0] + half[:, 0] > right))
+    return left + half[:, 0], right - half[:, 0]
 
 
 def draw_callouts(context: RenderContext, nodes: Indices, colour: str) -> None:
@@ -106,10 +106,12 @@ def draw_callouts(context: RenderContext, nodes: Indices, colour: str) -> None:
     half_text = np.array([(context.measurer.width(text, False) / 2 + 0.6, 0.6) for text in texts]) * size
     reach = np.maximum(rects[:, 2:] / 2, 7) + half_text + (3, 5)
     centres = rects[:, :2] + rects[:, 2:] / 2
-    ways = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1))
+    ways = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (0, 2.1), (0, 3.2))
     places = np.array([centres + reach * way for way in ways])
     # A tag over the next pod would seem to name something in that.
-    order = np.argsort(_leaves_frame(context, nodes, places, half_text), axis=0, kind="stable")
+    least, most = _room_in_frames(context, nodes, half_text)
+    places[2:, :, 0] = np.where(least <= most, np.clip(places[2:, :, 0], least, most), places[2:, :, 0])
+    order = np.argsort((places[..., 0] < least) | (places[..., 0] > most), axis=0, kind="stable")
     places = np.take_along_axis(places, order[..., None], axis=0)
     tags = _draw_tags(context, texts, list(places), size, colour, text_colour_on(colour), context.colours.background)
     context.scene.append(Lines(np.hstack([centres, tags])[~np.isnan(tags[:, 0])], colour, 2.0))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mmon.checks.cabling.check import pattern_findings
 from mmon.checks.cabling.rails import link_rails
 from mmon.drawing.arranged import ArrangedMap
 from mmon.drawing.flags import finding_flags
@@ -89,6 +90,21 @@ def test_badges_cover_no_text_when_a_tenth_of_the_cables_have_errors(hosts, scal
     assert len(centres) or context.arranged.frames
 
 
+@pytest.mark.parametrize("scale", [0.3, 0.34, 0.38, 0.42, 0.5])
+def test_erring_hosts_keep_their_numbers_in_cells_too_narrow_for_a_badge_too(scale):
+    fabric = fat_tree(3000)
+    hosts = fabric.hosts[::7]
+    pictures = [
+        drawn(Overlay.plain(fabric), scale, fabric.hosts[1500].id, size=(910, 370), flags=flags)
+        for flags in ({}, {host.id: "error" for host in hosts})
+    ]
+    plain, marked = (
+        {node for nodes, boxes in each.named for node in nodes[boxes[:, 3] < 320].tolist()} for each in pictures
+    )
+    assert len(plain) > 100
+    assert marked == plain
+
+
 def test_the_map_marks_every_erring_cable_though_a_finding_lists_only_a_thousand():
     watched = Watched(groups=10, hosts=32)
     watched.sample()
@@ -117,6 +133,23 @@ def test_selene_says_which_hosts_and_rail_each_pod_has_in_a_small_window(shared)
     adapter = next(index for index, node in enumerate(geometry.nodes) if node.name == "luna-0250 mlx5_3")
     assert heat.rails[int(heat.nodes[adapter] * len(heat.rails))] == "mlx5_3"
     assert len(set(heat.scale(LIGHT))) == 8
+
+
+def test_a_narrow_pod_with_warnings_still_says_which_hosts_it_has_and_keeps_its_tags(shared):
+    fabric = read(shared / REAL / "ufm-selene-compute.ibnd.gz")
+    overlay = Overlay.plain(fabric)
+    flags = finding_flags(pattern_findings(fabric), geometry_of(overlay))
+    context = drawn(overlay, size=(910, 670), flags=flags)
+    titles = [word for word in words(context) if "mlx5_" in word]
+    assert len(set(titles)) == len(titles) >= 32
+    corners = context.camera.to_screen(context.geometry.frame_corners).reshape(-1, 4)
+    texts = [layer for layer in context.scene if isinstance(layer, Texts)]
+    tags = [(x, y, text, layer.size) for layer in texts for x, y, text in layer.items if text.startswith("LG")]
+    assert len(tags) >= 10
+    frames = {context.arranged.caption(node)[0]: frame for node, frame in enumerate(context.geometry.frames)}
+    for x, _, text, size in tags:
+        left, _, right, _ = corners[frames[text]]
+        assert left <= x <= right - usual_width(text, False) * size
 
 
 def test_switches_that_share_a_factory_name_are_told_apart(shared):
