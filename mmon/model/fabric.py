@@ -119,6 +119,12 @@ class Fabric:
         return tuple(node for node in self.nodes if node.kind == "switch")
 
     @cached_property
+    def cable_count(self) -> int:
+        """How many links there are, without those inside a switch, to its aggregation node."""
+        inside = {node.id for node in self.nodes if node.kind == "aggregator"}
+        return len(self.links) - sum(a.node in inside or b.node in inside for a, b, _ in (self.links if inside else ()))
+
+    @cached_property
     def shared_titles(self) -> frozenset[str]:
         """The titles that several nodes have."""
         return frozenset(title for title, count in Counter(node.title for node in self.nodes).items() if count > 1)

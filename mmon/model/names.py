@@ -8,6 +8,7 @@ from mmon.model.fabric import End, Fabric, Node
 
 _HEX = re.compile(r"(?:0x)?([0-9a-f]{1,16})")
 _SHOWN = 12
+_LONGEST_IN_HEADLINE = 56
 
 
 def nodes_called(fabric: Fabric, word: str, labels: Mapping[str, str] | None = None) -> list[Node]:
@@ -98,6 +99,12 @@ class Namer:
 
     def cable(self, a: End, b: End) -> str:
         return f"{self.end(a)} - {self.end(b)}"
+
+    def cable_briefly(self, a: End, b: End) -> str:
+        """Return a cable's name for a headline. If that is long, one end stands for it: a host's, or else `a`."""
+        if len(whole := self.cable(a, b)) <= _LONGEST_IN_HEADLINE:
+            return whole
+        return self.end(next((end for end in (a, b) if self.fabric.by_id[end.node].host), a))
 
 
 HOST_LIST_TERM = re.compile(r"(?:[^\s,\[]|\[[^\[\]]*\]|\[)+")

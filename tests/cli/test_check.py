@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 
@@ -170,6 +172,13 @@ def test_the_real_fabrics_verdict_fits_150_lines_of_a_narrow_terminal(mmon, shar
         lines = mmon("check", *source).out.splitlines()
         assert lines.count("error: link-errors") == 6
         assert len(lines) <= 150
+
+
+def test_a_headline_names_only_the_hosts_end_of_a_cable_with_long_names(mmon, shared):
+    findings = json.loads(mmon("check", shared / "infiniband/real/ibdiagnet2-ndr", "--json").out)["findings"]
+    assert findings[0]["headline"] == "Saturated errors: is-north-7-compute-27 mlx5_11/1"
+    assert "0xfc6a1c03008a5c00" in findings[0]["text"]
+    assert max(len(finding["headline"]) for finding in findings) <= 70
 
 
 def test_counters_of_traffic_alone_are_not_called_free_of_errors(mmon, data):

@@ -44,8 +44,8 @@ def _degraded(fabric: Fabric, policy: Policy, cache: Cache) -> Iterator[Finding]
         assert rate
         if a in ignored:
             continue
-        title = cache.get(Namer, fabric, policy.labels).cable(a, b)
-        text = f"{title} runs at {rate.text}, slower than {than} ({expected.text})."
+        namer = cache.get(Namer, fabric, policy.labels)
+        text = f"{namer.cable(a, b)} runs at {rate.text}, slower than {than} ({expected.text})."
         narrower = rate.text.partition("x")[0] != expected.text.partition("x")[0]
         yield Finding(
             "link-degraded",
@@ -57,5 +57,5 @@ def _degraded(fabric: Fabric, policy: Policy, cache: Cache) -> Iterator[Finding]
             tuple(dict.fromkeys(fabric.by_id[end.node].title for end in (a, b))),
             place=Selection(links=(key,)),
             cables=(cable_between(fabric, a, b),),
-            headline=f"Slow link: {title}",
+            headline=f"Slow link: {namer.cable_briefly(a, b)}",
         )

@@ -157,8 +157,8 @@ def _of_cable(diagnosis: Diagnosis, kind: _Kind, row: int) -> Finding:
         sentences.append("The port has no link now.")
     elif ports.fabric.links and end.node not in ports.fabric.by_id:
         sentences.append("That node is not on the map.")
-    where = ports.where([row])
-    return Finding(kind.code, kind.severity, " ".join(sentences), fix, headline=f"{kind.title}: {title}", **where)
+    headline, where = f"{kind.title}: {ports.brief_title(row)}", ports.where([row])
+    return Finding(kind.code, kind.severity, " ".join(sentences), fix, headline=headline, **where)
 
 
 def trend(diagnosis: Diagnosis, row: int) -> str:

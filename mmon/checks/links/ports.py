@@ -182,6 +182,11 @@ class Ports:
     def cable_title(self, row: int) -> str:
         return " - ".join(map(self.title, self.cable(row)))
 
+    def brief_title(self, row: int) -> str:
+        """Return the name of a port's cable for a headline."""
+        ends = self.cable(row)
+        return self._namer.cable_briefly(*ends) if len(ends) == 2 else self.title(ends[0])
+
     def serials(self, row: int) -> list[str]:
         """Return the serial numbers of a cable's plugs, where the source has them."""
         return serials_at(self._snapshot.port_status if self._snapshot else None, self.cable(row))

@@ -33,8 +33,8 @@ def silent(scans: Sequence[Scan]) -> Finding:
     """Return the finding for logs without one line from a library."""
     first = scans[0].input
     empty = all(not scan.input.head_text.strip() for scan in scans)
-    subject = "The log is" if len(scans) == 1 else "The logs are"
-    state = "empty" if empty else "without a line from any library that mmon knows"
+    subject, are, have = ("The log", "is", "has") if len(scans) == 1 else ("The logs", "are", "have")
+    state = f"{are} empty" if empty else f"{have} no line from a library that mmon knows"
     return Finding(
         "undecided",
         "warning",

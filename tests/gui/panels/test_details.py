@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMenu
 
 from mmon.gui.launch import Launch
 from mmon.gui.panels.details_model import ERRORS
+from mmon.gui.workspace.controllers.status import summary
 from mmon.model.overlay import Selection
 from tests.gui.windows import id_of
 from tests.infiniband.samples import AFTER, BEFORE, end
@@ -45,6 +46,7 @@ def test_a_switch_shows_its_model_and_every_port_with_its_errors(windows):
 def test_a_real_switch_a_host_and_a_cable_with_its_module(windows, shared):
     real = shared / "infiniband/real/ibdiagnet2-ndr"
     opened = windows.open(real, SHOWN, with_files=(str(real / "ibdiagnet2.cables.gz"),))
+    assert "9 switches, 264 cables" in summary(opened.state, opened.store.options)
     facts, rows = look_at(windows, opened, Selection(("S-b0cf0e0300d33fc0",)))
     assert {("Model", "MQM9700, Quantum-2"), ("Firmware", "31.2012.1024")} <= set(facts)
     assert rows["21 (1/11/1)"][:3] == ["Down, polling", "", ""]

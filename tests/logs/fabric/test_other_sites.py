@@ -42,7 +42,7 @@ TRAINING = "".join(f"step {step}\n" for step in range(30))
 def test_a_failure_is_not_an_all_clear(text, code):
     (finding,) = run_of_text(text + "\n").findings
     assert finding.code == code
-    assert "without a line" not in finding.text
+    assert "no line from a library" not in finding.text
 
 
 @pytest.mark.parametrize(
