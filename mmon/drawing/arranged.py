@@ -58,7 +58,7 @@ class ArrangedMap:
         """Return the nodes and links of a selection, without those that are not drawn. The last large one is kept."""
         if self._many and self._many[0] is selection:
             return self._many[1:]
-        node_index, link_index = self.geometry.node_index, self.geometry.link_index
+        node_index, link_index = self.geometry.node_index, self.geometry.link_index if selection.links else {}
         nodes = np.array([at for at in map(node_index.get, selection.nodes) if at is not None], dtype=np.intp)
         links = np.array([at for at in map(link_index.get, selection.links) if at is not None], dtype=np.intp)
         if len(nodes) + len(links) > _MANY_SELECTED:

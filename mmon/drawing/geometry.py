@@ -50,7 +50,6 @@ class MapGeometry:
     nodes: tuple[Node, ...]
     links: tuple[Link, ...]
     node_index: Mapping[str, int]
-    link_index: Mapping[LinkKey, int]
 
     points: Floats
     widths: Floats
@@ -121,6 +120,10 @@ class MapGeometry:
         return {self.node_index[node]: mark for node, mark in marks.items() if node in self.node_index}
 
     @cached_property
+    def link_index(self) -> Mapping[LinkKey, int]:
+        return {link.key: place for place, link in enumerate(self.links)}
+
+    @cached_property
     def link_marks(self) -> Mapping[int, Mark]:
         marks = self.overlay.link_marks
         return {self.link_index[link]: mark for link, mark in marks.items() if link in self.link_index}
@@ -157,11 +160,12 @@ class MapGeometry:
     @cached_property
     def machines(self) -> Mapping[str, list[int]]:
         """The adapters of each host that has several."""
-        adapters: dict[str, list[int]] = {}
-        for index, node in enumerate(self.nodes):
-            if node.host and node.kind == "host":
-                adapters.setdefault(node.host, []).append(index)
-        return {host: found for host, found in adapters.items() if len(found) > 1}
+        counts = Counter([node.host for node in self.nodes if node.kind == "host"])
+        adapters: dict[str, list[int]] = {host: [] for host, count in counts.items() if host and count > 1}
+        for index, node in enumerate(self.nodes if adapters else ()):
+            if node.host in adapters and node.kind == "host":
+                adapters[node.host].append(index)
+        return adapters
 
     @cached_property
     def chassis(self) -> Mapping[int, str]:
@@ -263,7 +267,6 @@ def geometry_of(overlay: Overlay, earlier: MapGeometry | None = None, show_aggre
         nodes=fabric.nodes,
         links=fabric.links,
         node_index=index,
-        link_index={link.key: place for place, link in enumerate(fabric.links)},
         points=points,
         widths=widths,
         kinds=kinds,

@@ -34,7 +34,13 @@ def _from_counters(history: History, policy: Policy) -> Iterator[Finding]:
         yield from findings(diagnosis)
 
 
+def _has_one_rate(fabric: Fabric) -> bool:
+    return len({link.rate for link in fabric.links}) <= 1
+
+
 def _degraded(fabric: Fabric, policy: Policy, cache: Cache) -> Iterator[Finding]:
+    if policy.baseline is None and cache.get(_has_one_rate, fabric):
+        return
     from mmon.checks.links.cabling import Cabling
 
     cabling = cache.get(Cabling, fabric)
