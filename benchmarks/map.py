@@ -54,11 +54,11 @@ def _whole_runs(fabric: Fabric, folder: Path) -> Iterator[Figure]:
     graph.write_text("graph {\n" + "".join(f'"{a.node}" -- "{b.node}"\n' for a, b, _ in fabric.links) + "}\n")
     mmon = (sys.executable, "-m", "mmon")
     ours = (*mmon, text, "-geometry", "1600x1000", "--screenshot", picture)
-    (seconds, megabytes), (sfdp, _) = _in_turn(folder, 3, ours, ("sfdp", "-Tplain", graph))
+    (seconds, megabytes), (sfdp, _) = _in_turn(folder, 9, ours, ("sfdp", "-Tplain", graph))
     yield Figure("From ibnetdiscover text to a screenshot", seconds, "s", 0.25, sfdp, "sfdp's layout")
     yield Figure("Peak memory of that run", megabytes, "MB", 250)
     windows = (*mmon, "--screenshot", picture), (sys.executable, "-c", _BARE_WINDOW, picture)
-    (first, _), (bare, _) = _in_turn(folder, 9, *windows)
+    (first, _), (bare, _) = _in_turn(folder, 21, *windows)
     yield Figure("First window, no source", first, "s", 2, bare, "a bare PySide6 window")
 
 
