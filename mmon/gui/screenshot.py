@@ -36,8 +36,6 @@ def take_screenshot(application: QApplication, windows: "Windows", path: str) ->
     timer = QTimer(interval=_POLL_MS)
     timer.timeout.connect(lambda: application.exit(0) if errors or ready() else None)
     timer.start()
-    # Nobody waits to see the window, so it is painted once, for the picture.
-    window.setUpdatesEnabled(False)
     status = application.exec()
     timer.stop()
     if errors:
@@ -46,7 +44,6 @@ def take_screenshot(application: QApplication, windows: "Windows", path: str) ->
         application.processEvents()
         if windows.windows and (workspace := windows.windows[0].workspace):
             workspace.map.sharpen()
-        window.setUpdatesEnabled(True)
         _save(window, path)
     return status
 

@@ -99,6 +99,12 @@ def test_findings_get_the_side_and_a_click_on_the_map_brings_details_to_the_fron
     windows.until(lambda: docks.in_front("details"))
 
 
+def test_a_screenshot_of_a_sound_fabric_has_no_empty_details(windows):
+    assert windows.open(BEFORE / "ibnetdiscover.txt").options.front_panels == {"details"}
+    opened = windows.open(BEFORE / "ibnetdiscover.txt", Launch(screenshot="window.png", period=60))
+    assert not any(dock.isVisible() for dock in opened.panels.docks.docks.values())
+
+
 def test_a_right_click_on_the_map_leaves_findings_in_front(windows):
     opened = windows.open(AFTER / "ibnetdiscover.txt")
     windows.until(lambda: opened.options.front_panels == {"findings"})

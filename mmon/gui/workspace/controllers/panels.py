@@ -24,6 +24,7 @@ class PanelController:
         self._store = context.store
         self._context = PanelContext(context.store, context.session, context.window.settings, self._show_lines)
         self._application = context.application
+        self._for_screenshot = bool(context.launch.screenshot)
         self._built: dict[str, Panel] = {}
         self._opened_with: dict[str, object] = {}
         self.docks = Docks(context.window, self._build)
@@ -76,7 +77,12 @@ class PanelController:
             self.docks.restore("ports", ["counters", "findings"])
         else:
             detailed = snapshot.fabric is not None and snapshot.fabric.network == "infiniband"
-            wanted = {"findings": state.findings, "details": detailed, "events": state.has_events}
+            # Details waits for a selection, which a screenshot never gets.
+            wanted = {
+                "findings": state.findings,
+                "details": detailed and not self._for_screenshot,
+                "events": state.has_events,
+            }
             at_right = ["findings", "details"] if detailed else []
             self.docks.restore("map", [name for name in wanted if wanted[name]], at_right)
 
