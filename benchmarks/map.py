@@ -79,7 +79,7 @@ def window_figures(fabric: Fabric) -> Iterator[Figure]:
         usual = our_frames(workspace.map)
         if source.samples - before < 2:
             raise AssertionError(f"only {source.samples - before} samples arrived")
-        source.erring = True
+        source.erring, before = True, source.samples
         while not workspace.state.cables or workspace.state.cables.faulty < 0.99 * len(fabric.links):
             if source.samples > before + 100:
                 raise AssertionError("the erring links are not found")

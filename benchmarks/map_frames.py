@@ -1,7 +1,7 @@
 """Times the map's frames in the real main window, beside a scene with an item for each node and link."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
 import numpy as np
@@ -15,6 +15,8 @@ from mmon.drawing.geometry import MapGeometry
 from mmon.gui.map.view import MapView
 
 _SECONDS_EACH = 2.0
+_ROUNDS = 3
+"""Each kind of frame is timed this often, with the others between, since a machine's speed changes by the second."""
 _ZOOM_STEPS = 14
 """Notches of the wheel from the whole map to its icons. The zoom goes in and out over this range."""
 _NAMES_STEPS = 7
@@ -76,8 +78,17 @@ def _key_presses(view: MapView, press: Callable[[int], None], cycle: int) -> tup
     return first, _frame_ms(until_sharp, cycle=cycle)
 
 
+def _pooled(rounds: Sequence[Times]) -> Times:
+    return {kind: [taken for times in rounds for taken in times[kind]] for kind in rounds[0]}
+
+
 def our_frames(view: MapView) -> tuple[Times, Times]:
     """Return the times of the frames, and for single key presses the times until all of the map is redrawn."""
+    frames, redraws = zip(*[_our_round(view) for _ in range(_ROUNDS)], strict=True)
+    return _pooled(frames), _pooled(redraws)
+
+
+def _our_round(view: MapView) -> tuple[Times, Times]:
     assert view.map_geometry
     _come_to_rest(view)
     leaf = view.map_geometry.nodes[middle_leaf(view.map_geometry)].id
@@ -118,6 +129,10 @@ def our_frames(view: MapView) -> tuple[Times, Times]:
 
 def item_frames(geometry: MapGeometry) -> Times:
     """Return the baseline's times. It has the machine to itself: no panels, and no samples."""
+    return _pooled([_item_round(geometry) for _ in range(_ROUNDS)])
+
+
+def _item_round(geometry: MapGeometry) -> Times:
     scene = QGraphicsScene()
     scene.setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
     pen, points, ends = QPen(QColor("grey"), 0), geometry.points.tolist(), geometry.ends.tolist()
