@@ -107,8 +107,8 @@ class RenderContext:
     def in_view(self, nodes: Indices) -> Indices:
         camera, (x, y) = self.camera, self.arranged.points.T
         reach = (camera.width / 2 + 20) / camera.scale_across
-        across = np.abs(x.take(nodes) - camera.x) - self.geometry.widths[nodes] / 2 < reach
-        down = np.abs(y.take(nodes) - camera.y) - 40 < (camera.height / 2 + 20) / camera.scale
+        across = np.abs(x[nodes] - camera.x) - self.geometry.widths[nodes] / 2 < reach
+        down = np.abs(y[nodes] - camera.y) - 40 < (camera.height / 2 + 20) / camera.scale
         return nodes.compress(across & down)
 
     def indices(self, selection: Selection) -> tuple[Indices, Indices]:

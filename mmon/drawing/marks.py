@@ -67,7 +67,7 @@ def with_cable_ends(context: RenderContext, style: str, nodes: Indices, links: I
     shown = geometry.node_mask(nodes)
     if context.folded:
         by_host = geometry.to_host.take(links)
-        shown[geometry.ends[:, 1].take(links.compress(by_host))] = True
+        shown[geometry.ends[links.compress(by_host), 1]] = True
         links = links.compress(~by_host)
     return shown, links
 

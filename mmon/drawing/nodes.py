@@ -88,7 +88,7 @@ def _cells(context: RenderContext, nodes: Indices) -> Floats:
     ):
         scale = camera.scales[axis] * camera.ratio
         gap = max(1, round(spare * scale)) if CELL_GAP * camera.scale * camera.ratio > 0.4 else 0
-        centres = (context.arranged.points[:, axis].take(nodes) - middle) * scale + (view * camera.ratio + gap) / 2
+        centres = (context.arranged.points[nodes, axis] - middle) * scale + (view * camera.ratio + gap) / 2
         half = (sizes[axis] + spare) * (scale / 2)
         rects[axis] = np.rint(centres - half)
         rects[axis + 2] = np.maximum(np.rint(centres + half) - rects[axis] - gap, 1)
