@@ -96,16 +96,18 @@ def draw_frames(context: RenderContext) -> None:
     if not context.arranged.frames:
         return
     camera = context.camera
-    boxes = camera.snapped(camera.to_screen(context.geometry.frame_corners)).reshape(-1, 4).tolist()
+    corners = camera.to_screen(context.geometry.frame_corners).reshape(-1, 4)
+    boxes = camera.snapped(corners).tolist()
     problems = _problems(context)
     rects: dict[str, list[tuple[float, ...]]] = {}
     words: list[_Word] = []
     for index in context.arranged.frames:
-        left, top, right, bottom = box = Box(*boxes[index])
+        left, top, right, bottom = boxes[index]
         if right > 0 and bottom > 0 and left < camera.width and top < camera.height:
             found = problems.get(index, _Problems())
             rects.setdefault(found.style, []).append((left, top, right - left, bottom - top))
-            words += _title(context, index, box, found)
+            # In whole pixels equal frames differ in width, and their titles would differ in form.
+            words += _title(context, index, Box(*corners[index].tolist()), found)
     for style, styled in rects.items():
         edge = mix(context.colours.background, colour_of(context, style), 0.5) if style else context.colours.frame_edge
         context.scene.append(Boxes(np.array(styled), _fill(context, style), min(10.0, 3 + 12 * camera.scale), edge))

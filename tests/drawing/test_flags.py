@@ -123,6 +123,14 @@ def test_pods_are_titled_by_their_hosts():
     assert "node00001…00324" in words(drawn(Overlay.plain(fat_tree(3000))))
 
 
+def test_pods_of_one_size_have_one_form_of_title():
+    overlay = Overlay.plain(fat_tree(3000))
+    forms = [
+        {len(word) for word in words(drawn(overlay, size=(width, 300))) if "…" in word} for width in range(390, 406, 2)
+    ]
+    assert max(map(len, forms)) == 1 and len(set().union(*forms)) > 1
+
+
 def test_selene_says_which_hosts_and_rail_each_pod_has_in_a_small_window(shared):
     fabric = read(shared / REAL / "ufm-selene-compute.ibnd.gz")
     written = words(drawn(Overlay.plain(fabric), size=(1366, 490)))
