@@ -128,7 +128,8 @@ def test_pods_of_one_size_have_one_form_of_title():
     forms = [
         {len(word) for word in words(drawn(overlay, size=(width, 300))) if "…" in word} for width in range(390, 406, 2)
     ]
-    assert max(map(len, forms)) == 1 and len(set().union(*forms)) > 1
+    assert max(map(len, forms)) == 1
+    assert len(set().union(*forms)) > 1
 
 
 def test_selene_says_which_hosts_and_rail_each_pod_has_in_a_small_window(shared):

@@ -44,6 +44,8 @@ class _ManagerLog:
         self._trapped = {sweep for one in self._traps for sweep in self._sweeps(one)}
         self._often_timed_out: dict[int, LineGroup] = {}
         self._cause_of_sweep: dict[int, LineGroup] = {}
+        self._lossy: set[LineGroup] = set()
+        """The time-outs that explain a removal, and so stay causes."""
 
     def causes(self) -> list[LineGroup]:
         causes = [recast(self._from_manager(one), self._row("manager-down")) for one in self._facts.get("manager-down")]
@@ -103,7 +105,7 @@ class _ManagerLog:
 
     def _with_timeouts(self, removed: LineGroup, timeouts: list[LineGroup], name: str) -> LineGroup:
         """Return a removal as a cause. The time-outs that led to it open its evidence, and are no causes themselves."""
-        taken = set(timeouts)
+        taken = set(timeouts) - self._lossy
         self._timeouts = [one for one in self._timeouts if one not in taken]
         opening = dict(list(timeouts[0].evidence.items())[:2]) if timeouts else {}
         evidence = dict(sorted((opening | removed.evidence).items(), key=lambda item: item[0].line))
@@ -114,6 +116,7 @@ class _ManagerLog:
         worst = max(timeouts, key=lambda one: one.count, default=None)
         if worst is None or worst.count < _LEAST_TIMEOUTS or 2 * worst.count <= sum(one.count for one in timeouts):
             return None
+        self._lossy.add(worst)
         return self._timeout_cause(worst)
 
     def _switch_causes(self, switch: LineGroup) -> list[LineGroup]:

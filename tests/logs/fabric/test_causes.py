@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from mmon.files.progress import Progress
@@ -147,6 +149,28 @@ def test_a_cable_that_was_plugged_and_is_pulled_is_down():
     )
     (finding,) = run_of_text("".join(lines)).findings
     assert (finding.code, finding.nodes) == ("port-down", ("n1",))
+
+
+def test_a_lossy_route_is_still_named_when_a_host_behind_it_is_later_lost():
+    lines = (FOLDER / "opensm-lossy-uplink.log").read_text().splitlines(True)
+    first = next(number for number, line in enumerate(lines) if "ERR 5411" in line)
+    lost = "drop_mgr_remove_port: Removed port with GUID:0x0200000000800991 LID range [99, 99] of node:node099 mlx5_0"
+    run = run_of_text("".join(lines + lines[first : first + 5]) + opensm(lost, "SUBNET UP"))
+    found = {finding.code: finding for finding in run.findings}
+    assert set(found) == {"link-errors", "node-mute"}
+    assert found["node-mute"].nodes == ("node099",)
+    assert found["link-errors"].echoes[0].nodes == tuple(f"node0{number}" for number in range(13, 19))
+
+
+def test_any_order_of_opensms_sweeps_is_judged_with_evidence():
+    logs = [path.read_text().splitlines(True) for path in sorted(FOLDER.glob("opensm-*.log"))]
+    chance, seen = random.Random(1), set()
+    for _ in range(150):
+        starts = [(log, chance.randrange(len(log))) for log in chance.choices(logs, k=5)]
+        run = run_of_text("".join(line for log, start in starts for line in log[start : start + 40]))
+        assert all(finding.evidence for finding in run.findings)
+        seen.update(codes(run))
+    assert {"link-errors", "switch-lost", "port-down", "node-mute"} <= seen
 
 
 def test_a_subnets_keys_are_shown_nowhere():
