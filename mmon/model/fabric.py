@@ -7,7 +7,10 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, NamedTuple
+from itertools import chain, islice
+from typing import Any, Literal, NamedTuple
+
+from mmon.model.columns import Columns, columns_of, rows_of
 
 Kind = Literal["host", "switch", "router", "aggregator"]
 Network = Literal["myrinet", "infiniband"]
@@ -93,6 +96,14 @@ class Fabric:
     own: str | None = None
     """The node that the fabric was seen from."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Fabrics cross from worker processes, and named tuples take five times as long to pickle as their columns.
+        nodes, links = columns_of(Node, self.nodes), columns_of(Link, self.links)
+        ports = columns_of(Port, list(chain.from_iterable(nodes["ports"])))
+        nodes["ports"] = list(map(len, nodes["ports"]))
+        ends = {side: columns_of(End, links.pop(side)) for side in "ab"}
+        return _from_columns, (nodes, ports, links, ends, self.network, self.own)
+
     @cached_property
     def by_id(self) -> Mapping[str, Node]:
         return {node.id: node for node in self.nodes}
@@ -152,6 +163,15 @@ class Fabric:
 
     def link_title(self, link: Link) -> str:
         return f"{self.end_title(link.a)} - {self.end_title(link.b)}"
+
+
+def _from_columns(
+    nodes: Columns, ports: Columns, links: Columns, ends: Mapping[str, Columns], network: Network, own: str | None
+) -> Fabric:
+    all_ports = rows_of(Port, ports)
+    nodes = {**nodes, "ports": [tuple(islice(all_ports, count)) for count in nodes["ports"]]}
+    links = {**links, **{side: rows_of(End, columns) for side, columns in ends.items()}}
+    return Fabric(tuple(rows_of(Node, nodes)), tuple(rows_of(Link, links)), network, own)
 
 
 class AbsentNode(NamedTuple):
