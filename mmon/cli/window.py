@@ -2,8 +2,12 @@
 
 import argparse
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from mmon import __version__
@@ -18,9 +22,11 @@ from mmon.sources.periods import LONGEST_PERIOD, SHORTEST_PERIOD
 from mmon.xresources.options import XOptions
 
 if TYPE_CHECKING:
-    from mmon.sources.registry import Opened
+    from mmon.sources.registry import Opened, Target
+    from mmon.sources.source import Options, Source
 
 _SCREENSHOT_AFTER = 10.0
+_LARGE_FILE_BYTES = 1 << 20
 
 
 def _panels(text: str) -> tuple[str, ...]:
@@ -93,7 +99,8 @@ def run(arguments: argparse.Namespace) -> int:
         launch = replace(launch, logs=(tuple(arguments.log), open_logs(arguments.log, Progress())))
     x_options = XOptions(arguments.name, tuple(arguments.xrm or ()), arguments.fn, arguments.bg, arguments.geometry)
 
-    from mmon.gui.application import run_application
+    with _holding_signals():
+        from mmon.gui.application import run_application
 
     return run_application(sources, logs, words if late else [], launch, x_options)
 
@@ -121,7 +128,7 @@ def _open(words: list[str], arguments: argparse.Namespace) -> "tuple[list[Opened
         from mmon.sources.registry import open_all
 
         try:
-            sources, logs = open_all(words, source_options(arguments), Progress())
+            sources, logs = open_all(words, source_options(arguments), Progress(), _open_target)
         except MmonError as error:
             raise _with_hint(error, words[0]) from None
     about_a_network = (
@@ -147,6 +154,33 @@ def _open(words: list[str], arguments: argparse.Namespace) -> "tuple[list[Opened
     ):
         raise MmonError("these options need a network to act on; name a source, as in `mmon demo --fabric clos:64`")
     return sources, logs
+
+
+def _open_target(target: "Target", options: "Options") -> "Source":
+    """Open a source. A large file is read by a second process, while this one loads the window's modules."""
+    from mmon.cli.forking import in_fork
+    from mmon.sources.registry import open_target
+
+    if target.is_frozen_file and target.input and target.input.size > _LARGE_FILE_BYTES:
+        return in_fork(partial(open_target, target, options), _load_window)
+    return open_target(target, options)
+
+
+def _load_window() -> None:
+    with _holding_signals():
+        from mmon.gui.application import import_workspace
+
+        import_workspace()
+
+
+@contextmanager
+def _holding_signals() -> Iterator[None]:
+    """Hold back Ctrl+C and its like until the block ends. PySide6 aborts if one is raised while it is imported."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _with_hint(error: MmonError, first: str) -> MmonError:

@@ -8,11 +8,12 @@ import socket
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from types import TracebackType
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMessageLogContext, QSocketNotifier, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QMessageLogContext, QSocketNotifier, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from mmon.files.errors import MmonError
@@ -23,6 +24,7 @@ from mmon.gui.widgets import show_error, warn
 from mmon.xresources.options import XOptions
 
 if TYPE_CHECKING:
+    from mmon.gui.windows import Windows
     from mmon.sources.registry import Opened
 
 _ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -40,6 +42,13 @@ def _remove_import_hook() -> None:
     It serves `from __feature__ import`, which mmon never uses.
     """
     builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+
+
+def import_workspace() -> None:
+    """Import all that a window needs to show a source. Qt is not started."""
+    _remove_import_hook()
+    for module in ("theme.current", "windows", "workspace.workspace"):
+        import_module(f"mmon.gui.{module}")
 
 
 def _print_qt_message(_: QtMsgType, __: QMessageLogContext, text: str) -> None:
@@ -81,13 +90,18 @@ def _ending_on_signals(application: QApplication) -> Iterator[None]:
 
     Python runs a signal's handler only between its own instructions, so a socket wakes Qt's loop.
     """
+
+    def end(caught: int, _: object) -> None:
+        # Before the event loop has started, `exit` does nothing.
+        QTimer.singleShot(0, lambda: application.exit(128 + caught))
+
     reader, writer = socket.socketpair()
     writer.setblocking(False)
     notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
     notifier.activated.connect(lambda: reader.recv(64))
     old_wakeup = signal.set_wakeup_fd(writer.fileno())
     old = {
-        number: signal.signal(number, lambda caught, _: application.exit(128 + caught))
+        number: signal.signal(number, end)
         for number in _ENDING_SIGNALS
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN
     }
@@ -126,23 +140,30 @@ def _showing_uncaught_errors(application: QApplication, fatal: bool) -> Iterator
         sys.excepthook = old
 
 
-def run_application(
-    sources: "Sequence[Opened]", logs: Sequence[Named], unopened: Sequence[str], launch: Launch, x_options: XOptions
-) -> int:
-    _remove_import_hook()
+def _new_windows(application: QApplication, launch: Launch, x_options: XOptions) -> "Windows":
+    """Apply the settings and the X resources, and return an empty group of windows."""
     from mmon.gui.theme import current
     from mmon.gui.windows import Windows
     from mmon.storage.settings import Settings
 
-    application = start_qt(bool(launch.screenshot))
     settings = Settings(writable=not launch.screenshot)
     for warning in (*current.apply_look(application, x_options), *filter(None, [settings.warning])):
         warn(warning)
     if (scheme := settings.get("scheme", "")) in ("light", "dark"):
         current.set_scheme(scheme)
-    windows = Windows(settings)
-    try:
-        with _ending_on_signals(application), _showing_uncaught_errors(application, bool(launch.screenshot)):
+    return Windows(settings)
+
+
+def run_application(
+    sources: "Sequence[Opened]", logs: Sequence[Named], unopened: Sequence[str], launch: Launch, x_options: XOptions
+) -> int:
+    _remove_import_hook()
+    application = start_qt(bool(launch.screenshot))
+    # The windows are shut down last, when a second Ctrl+C can interrupt that.
+    with ExitStack() as last, _ending_on_signals(application):
+        windows = _new_windows(application, launch, x_options)
+        last.callback(windows.shut_down)
+        with _showing_uncaught_errors(application, bool(launch.screenshot)):
             for opened in sources:
                 window = windows.new_window()
                 window.show_source(opened, launch)
@@ -158,5 +179,3 @@ def run_application(
 
                 return take_screenshot(application, windows, launch.screenshot)
             return application.exec()
-    finally:
-        windows.shut_down()

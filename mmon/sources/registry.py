@@ -119,6 +119,11 @@ class Target:
         return bool(self.format or self.folder_format) or is_word(self.word)
 
     @property
+    def is_frozen_file(self) -> bool:
+        """Whether it is a file that is read whole when it is opened, and leaves nothing open or running."""
+        return self.format is not None and self.format.recognise not in (is_sqlite, is_image)
+
+    @property
     def is_log(self) -> bool:
         """Whether it is a log, or a folder that no format claims."""
         return not self.is_source and (self.input is None or is_log(self.input))
@@ -204,7 +209,12 @@ class Opened:
     source: Source
 
 
-def open_all(words: Sequence[str], options: Options, progress: Progress) -> tuple[list[Opened], list[Named]]:
+def open_all(
+    words: Sequence[str],
+    options: Options,
+    progress: Progress,
+    opener: Callable[[Target, Options], Source] = open_target,
+) -> tuple[list[Opened], list[Named]]:
     """Open the sources among `words` for windows, and return them with the logs. After an error none is left open."""
     targets = [identify(word) for word in words]
     some_log = any(target.is_log for target in targets)
@@ -214,7 +224,7 @@ def open_all(words: Sequence[str], options: Options, progress: Progress) -> tupl
         for target in targets:
             if target not in logs:
                 progress.report(f"Opening {os.path.basename(target.word)}")
-                opened.append(Opened(target.word, options, open_target(target, replace(options, interactive=True))))
+                opened.append(Opened(target.word, options, opener(target, replace(options, interactive=True))))
                 undo.callback(opened[-1].source.close)
         progress.check()
         undo.pop_all()

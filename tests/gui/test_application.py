@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,23 @@ def test_ending_the_window_while_a_tool_hangs_leaves_no_process(tmp_path, ending
         assert "Traceback" not in program.stderr.read()
     with pytest.raises(ProcessLookupError):
         os.kill(hung, 0)
+
+
+@pytest.mark.parametrize("module", ["PySide6.QtGui", "mmon.gui.windows", "mmon.gui.workspace.workspace"])
+def test_ctrl_c_is_not_lost_while_the_window_loads(module):
+    program = f"""
+import signal, sys
+from mmon.cli.main import main
+class Interrupter:
+    def find_spec(self, name, *_):
+        if name == "{module}":
+            signal.raise_signal(signal.SIGINT)
+sys.meta_path.insert(0, Interrupter())
+sys.exit(main(["demo"]))
+"""
+    environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (130, "")
 
 
 def test_a_log_from_a_pipe_is_read_once_and_shown(windows, data, monkeypatch):
