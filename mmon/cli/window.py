@@ -2,15 +2,12 @@
 
 import argparse
 import os
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 from mmon import __version__
+from mmon.cli.opener import Opener, holding_signals
 from mmon.cli.options import SOURCE_HELP, add_source_options, seconds, source_options
 from mmon.cli.plan_columns import add_plan_columns
 from mmon.files.errors import MmonError
@@ -22,11 +19,9 @@ from mmon.sources.periods import LONGEST_PERIOD, SHORTEST_PERIOD
 from mmon.xresources.options import XOptions
 
 if TYPE_CHECKING:
-    from mmon.sources.registry import Opened, Target
-    from mmon.sources.source import Options, Source
+    from mmon.sources.registry import Opened
 
 _SCREENSHOT_AFTER = 10.0
-_LARGE_FILE_BYTES = 1 << 20
 
 
 def _panels(text: str) -> tuple[str, ...]:
@@ -83,7 +78,9 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.screenshot and not arguments.screenshot.lower().endswith(".png"):
         raise MmonError(f"{arguments.screenshot}: a screenshot's name must end in .png")
     late = _started_from_desktop() and sys.argv[1:] == words
-    sources, logs = ([], []) if late else _open(words, arguments)
+    x_options = XOptions(arguments.name, tuple(arguments.xrm or ()), arguments.fn, arguments.bg, arguments.geometry)
+    opener = Opener(bool(arguments.screenshot), x_options)
+    sources, logs = ([], []) if late else _open(words, arguments, opener)
     baseline = None
     if arguments.compare:
         from mmon.monitor.baseline import read_baseline
@@ -97,12 +94,10 @@ def run(arguments: argparse.Namespace) -> int:
         from mmon.sources.logs import open_logs
 
         launch = replace(launch, logs=(tuple(arguments.log), open_logs(arguments.log, Progress())))
-    x_options = XOptions(arguments.name, tuple(arguments.xrm or ()), arguments.fn, arguments.bg, arguments.geometry)
-
-    with _holding_signals():
+    with holding_signals():
         from mmon.gui.application import run_application
 
-    return run_application(sources, logs, words if late else [], launch, x_options)
+    return run_application(sources, logs, words if late else [], launch, x_options, opener.windows)
 
 
 def _narrowed(launch: Launch, sources: "list[Opened]", arguments: argparse.Namespace) -> Launch:
@@ -120,15 +115,15 @@ def _narrowed(launch: Launch, sources: "list[Opened]", arguments: argparse.Names
     return launch
 
 
-def _open(words: list[str], arguments: argparse.Namespace) -> "tuple[list[Opened], list[Named]]":
-    """Open the sources before Qt starts, so that a bad file is refused on the terminal, even with no display."""
+def _open(words: list[str], arguments: argparse.Namespace, opener: Opener) -> "tuple[list[Opened], list[Named]]":
+    """Open the sources first, so that a bad file is refused on the terminal, even with no display."""
     sources: list[Opened] = []
     logs: list[Named] = []
     if words:
         from mmon.sources.registry import open_all
 
         try:
-            sources, logs = open_all(words, source_options(arguments), Progress(), _open_target)
+            sources, logs = open_all(words, source_options(arguments), Progress(), opener.open)
         except MmonError as error:
             raise _with_hint(error, words[0]) from None
     about_a_network = (
@@ -154,33 +149,6 @@ def _open(words: list[str], arguments: argparse.Namespace) -> "tuple[list[Opened
     ):
         raise MmonError("these options need a network to act on; name a source, as in `mmon demo --fabric clos:64`")
     return sources, logs
-
-
-def _open_target(target: "Target", options: "Options") -> "Source":
-    """Open a source. A large file is read by a second process, while this one loads the window's modules."""
-    from mmon.cli.forking import in_fork
-    from mmon.sources.registry import open_target
-
-    if target.is_frozen_file and target.input and target.input.size > _LARGE_FILE_BYTES:
-        return in_fork(partial(open_target, target, options), _load_window)
-    return open_target(target, options)
-
-
-def _load_window() -> None:
-    with _holding_signals():
-        from mmon.gui.application import import_workspace
-
-        import_workspace()
-
-
-@contextmanager
-def _holding_signals() -> Iterator[None]:
-    """Hold back Ctrl+C and its like until the block ends. PySide6 aborts if one is raised while it is imported."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _with_hint(error: MmonError, first: str) -> MmonError:

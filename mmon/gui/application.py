@@ -44,13 +44,6 @@ def _remove_import_hook() -> None:
     builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
 
-def import_workspace() -> None:
-    """Import all that a window needs to show a source. Qt is not started."""
-    _remove_import_hook()
-    for module in ("theme.current", "windows", "workspace.workspace"):
-        import_module(f"mmon.gui.{module}")
-
-
 def _print_qt_message(_: QtMsgType, __: QMessageLogContext, text: str) -> None:
     # The offscreen platform remarks on each thing that a window asks of a window manager.
     if not text.startswith("This plugin does not support"):
@@ -140,13 +133,13 @@ def _showing_uncaught_errors(application: QApplication, fatal: bool) -> Iterator
         sys.excepthook = old
 
 
-def _new_windows(application: QApplication, launch: Launch, x_options: XOptions) -> "Windows":
+def _new_windows(application: QApplication, screenshot: bool, x_options: XOptions) -> "Windows":
     """Apply the settings and the X resources, and return an empty group of windows."""
     from mmon.gui.theme import current
     from mmon.gui.windows import Windows
     from mmon.storage.settings import Settings
 
-    settings = Settings(writable=not launch.screenshot)
+    settings = Settings(writable=not screenshot)
     for warning in (*current.apply_look(application, x_options), *filter(None, [settings.warning])):
         warn(warning)
     if (scheme := settings.get("scheme", "")) in ("light", "dark"):
@@ -154,18 +147,33 @@ def _new_windows(application: QApplication, launch: Launch, x_options: XOptions)
     return Windows(settings)
 
 
+def prepare_windows(screenshot: bool, x_options: XOptions) -> "Windows":
+    """Start Qt, and return a group with one hidden window that lacks only its source."""
+    _remove_import_hook()
+    import_module("mmon.gui.workspace.workspace")
+    windows = _new_windows(start_qt(screenshot), screenshot, x_options)
+    windows.new_window()
+    return windows
+
+
 def run_application(
-    sources: "Sequence[Opened]", logs: Sequence[Named], unopened: Sequence[str], launch: Launch, x_options: XOptions
+    sources: "Sequence[Opened]",
+    logs: Sequence[Named],
+    unopened: Sequence[str],
+    launch: Launch,
+    x_options: XOptions,
+    prepared: "Windows | None" = None,
 ) -> int:
+    """Show the sources and logs, and return the exit status. A prepared window gets the first source."""
     _remove_import_hook()
     application = start_qt(bool(launch.screenshot))
     # The windows are shut down last, when a second Ctrl+C can interrupt that.
     with ExitStack() as last, _ending_on_signals(application):
-        windows = _new_windows(application, launch, x_options)
+        windows = prepared or _new_windows(application, bool(launch.screenshot), x_options)
         last.callback(windows.shut_down)
         with _showing_uncaught_errors(application, bool(launch.screenshot)):
-            for opened in sources:
-                window = windows.new_window()
+            for number, opened in enumerate(sources):
+                window = windows.windows[0] if prepared and not number else windows.new_window()
                 window.show_source(opened, launch)
                 window.show()
             if logs:

@@ -26,17 +26,24 @@ def padded(folder, text):
 
 def test_a_large_file_gives_the_same_window_as_a_small_one(tmp_path):
     large = padded(tmp_path / "large", (AFTER / "ibnetdiscover.txt").read_text())
-    for name, path in (("large.png", large), ("small.png", AFTER / "ibnetdiscover.txt")):
-        done = screenshot(tmp_path / name, path, "--with", AFTER / "ibqueryerrors.txt")
+    small, pictures = AFTER / "ibnetdiscover.txt", []
+    for paths in ([small], [large], [small, large, large]):
+        done = screenshot(tmp_path / "a.png", *paths, "--with", AFTER / "ibqueryerrors.txt")
         assert (done.returncode, done.stderr) == (0, "")
-    assert QImage(str(tmp_path / "large.png")) == QImage(str(tmp_path / "small.png"))
+        pictures.append(QImage(str(tmp_path / "a.png")))
+    assert pictures[0] == pictures[1] == pictures[2]
 
 
-def test_a_large_files_error_keeps_its_place_and_cause(tmp_path):
+def test_a_large_files_error_keeps_its_place_and_comes_before_the_lack_of_a_display(tmp_path):
     text = (AFTER / "ibnetdiscover.txt").read_text()
-    done = screenshot(tmp_path / "a.png", path := padded(tmp_path / "twice", text + text))
-    assert done.returncode == 2
-    assert done.stderr.startswith(f"mmon: {path}:{text.count(chr(10)) + 4}: a second scan starts here")
+    good, bad = padded(tmp_path / "once", text), padded(tmp_path / "twice", text + text)
+    second_scan = f"mmon: {bad}:{text.count(chr(10)) + 4}: a second scan starts here"
+    done = screenshot(tmp_path / "a.png", bad)
+    assert (done.returncode, done.stderr.startswith(second_scan)) == (2, True)
+    environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and "QT_" not in name}
+    for path, said in ((bad, second_scan), (good, "mmon: there is no display")):
+        done = subprocess.run([*MMON, path], env=environment, capture_output=True, text=True, timeout=60)
+        assert (done.returncode, done.stderr.startswith(said)) == (2, True)
 
 
 @pytest.mark.parametrize(
