@@ -175,7 +175,8 @@ def absent_labels(path):
 
 
 def dump_of(windows, workspace, path):
-    workspace.saving.save_dump(str(path), handshake=False)
+    # Without the handshake, a live board's map may be caught half-written.
+    workspace.saving.save_dump(str(path), handshake=workspace.state.source.live)
     windows.until(lambda: not workspace.saving.unfinished)
     return path
 
