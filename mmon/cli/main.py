@@ -16,6 +16,7 @@ from mmon.cli.output import remark
 from mmon.cli.overwriting import refuse_overwritten_inputs
 from mmon.files.errors import MmonError, NotReached, reason
 from mmon.files.escaping import printable
+from mmon.files.signals import terminating_signals
 
 FAILED = 2
 _ALLOCATIONS_PER_COLLECTION = 500_000
@@ -81,9 +82,7 @@ def _unwinding_on_sigterm() -> Iterator[None]:
     def unwind(number: int, _: object) -> None:
         raise _Terminated(number)
 
-    # Under nohup, SIGHUP stays ignored.
-    hangup = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]
-    before = {number: signal.signal(number, unwind) for number in (signal.SIGTERM, *hangup)}
+    before = {number: signal.signal(number, unwind) for number in terminating_signals()}
     try:
         yield
     finally:

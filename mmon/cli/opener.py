@@ -1,12 +1,11 @@
 """Opens the window's sources, and starts Qt while a large one is read."""
 
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
 from mmon.files.errors import MmonError
+from mmon.files.signals import holding_signals
 from mmon.xresources.options import XOptions
 
 if TYPE_CHECKING:
@@ -15,16 +14,6 @@ if TYPE_CHECKING:
     from mmon.sources.source import Options, Source
 
 _LARGE_FILE_BYTES = 1 << 20
-
-
-@contextmanager
-def holding_signals() -> Iterator[None]:
-    """Hold back Ctrl+C and its like until the block ends. PySide6 aborts if one is raised while it is imported."""
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 class Opener:

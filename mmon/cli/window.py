@@ -7,12 +7,13 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mmon import __version__
-from mmon.cli.opener import Opener, holding_signals
+from mmon.cli.opener import Opener
 from mmon.cli.options import SOURCE_HELP, add_source_options, seconds, source_options
 from mmon.cli.plan_columns import add_plan_columns
 from mmon.files.errors import MmonError
 from mmon.files.input import Named
 from mmon.files.progress import Progress
+from mmon.files.signals import holding_signals
 from mmon.gui.launch import Launch
 from mmon.gui.panel_table import PANEL_NAMES
 from mmon.sources.periods import LONGEST_PERIOD, SHORTEST_PERIOD

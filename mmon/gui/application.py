@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication
 from mmon.files.errors import MmonError
 from mmon.files.escaping import printable
 from mmon.files.input import Named
+from mmon.files.signals import terminating_signals
 from mmon.gui.launch import Launch
 from mmon.gui.widgets import show_error, warn
 from mmon.xresources.options import XOptions
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from mmon.gui.windows import Windows
     from mmon.sources.registry import Opened
 
-_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A busy worker thread keeps the GUI thread waiting this long at each of its calls into Qt. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0002
 # A collection stops every thread, for about 1 ms per 4,000 objects. So young objects are looked at in small batches,
@@ -93,11 +93,7 @@ def _ending_on_signals(application: QApplication) -> Iterator[None]:
     notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read)
     notifier.activated.connect(lambda: reader.recv(64))
     old_wakeup = signal.set_wakeup_fd(writer.fileno())
-    old = {
-        number: signal.signal(number, end)
-        for number in _ENDING_SIGNALS
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN
-    }
+    old = {number: signal.signal(number, end) for number in (signal.SIGINT, *terminating_signals())}
     try:
         yield
     finally:
