@@ -225,7 +225,7 @@ def geometry_of(overlay: Overlay, earlier: MapGeometry | None = None, show_aggre
         if before is overlay or (before.node_marks, before.link_marks) == (overlay.node_marks, overlay.link_marks):
             return earlier
         return replace(earlier, overlay=overlay)
-    hidden = {node.id for node in overlay.fabric.nodes if node.kind == "aggregator" and not show_aggregators}
+    hidden = () if show_aggregators else overlay.fabric.aggregator_ids
     fabric = without_nodes(overlay.fabric, hidden) if hidden else overlay.fabric
     layout = lay_out(fabric, earlier.layout if earlier else None)
     index = {node.id: place for place, node in enumerate(fabric.nodes)}

@@ -130,10 +130,15 @@ class Fabric:
         return tuple(node for node in self.nodes if node.kind == "switch")
 
     @cached_property
-    def cable_count(self) -> int:
-        """How many links there are, without those inside a switch, to its aggregation node."""
-        inside = {node.id for node in self.nodes if node.kind == "aggregator"}
-        return len(self.links) - sum(a.node in inside or b.node in inside for a, b, _ in (self.links if inside else ()))
+    def aggregator_ids(self) -> frozenset[str]:
+        return frozenset(node.id for node in self.nodes if node.kind == "aggregator")
+
+    @cached_property
+    def cables(self) -> tuple[Link, ...]:
+        """The links, without those inside a switch, to its aggregation node."""
+        if not (inside := self.aggregator_ids):
+            return self.links
+        return tuple(link for link in self.links if link.a.node not in inside and link.b.node not in inside)
 
     @cached_property
     def shared_titles(self) -> frozenset[str]:

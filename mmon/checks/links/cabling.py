@@ -19,7 +19,6 @@ class Cabling:
 
     def __init__(self, fabric: Fabric) -> None:
         self.fabric = fabric
-        inside = {node.id for node in fabric.nodes if node.kind == "aggregator"}
         switches = {node.id for node in fabric.switches}
 
         def switch_first(link: Link) -> Link:
@@ -28,8 +27,7 @@ class Cabling:
             in_order = a <= b if a_is_switch == b_is_switch else a_is_switch
             return link if in_order else Link(b, a, rate)
 
-        cables = [link for link in fabric.links if link.a.node not in inside and link.b.node not in inside]
-        self.links = list(map(switch_first, cables))
+        self.links = list(map(switch_first, fabric.cables))
         self._cache = Cache()
 
     def slow(self, baseline: Fabric | None) -> dict[LinkKey, Slowness]:

@@ -40,7 +40,7 @@ def lay_out(fabric: Fabric, earlier: Layout | None = None) -> Layout:
 
 def _chips(fabric: Fabric) -> dict[str, str]:
     """Return the switch of each aggregation node. It is a part of that switch, so it sits on it and takes no slot."""
-    aggregators = {node.id for node in fabric.nodes if node.kind == "aggregator"}
+    aggregators = fabric.aggregator_ids
     ends = (pair for a, b, _ in (fabric.links if aggregators else ()) for pair in ((a.node, b.node), (b.node, a.node)))
     return {node: other for node, other in ends if node in aggregators and fabric.by_id[other].kind == "switch"}
 

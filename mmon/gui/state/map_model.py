@@ -116,5 +116,5 @@ class MapModel:
             arrangement = baseline.arrangement.under(ids)
         geometry = geometry_of(overlay, self._map.geometry, options.aggregators)
         geometry.prepare()
-        has_aggregators = any(node.kind == "aggregator" for node in overlay.fabric.nodes)
+        has_aggregators = bool(overlay.fabric.aggregator_ids)
         return DrawnMap(snapshot, overlay, geometry, baseline, arrangement, has_aggregators)

@@ -27,7 +27,7 @@ def summary(state: ViewState, options: ViewOptions) -> str:
     if mapped and (fabric := mapped.fabric):
         hosts = counted(len(fabric.hosts), "host" if fabric.network == "myrinet" else "host adapter")
         switches = counted(len(fabric.switches), "switch", "switches")
-        links = counted(fabric.cable_count, "link" if fabric.cable_count == len(fabric.links) else "cable")
+        links = counted(len(fabric.cables), "link" if len(fabric.cables) == len(fabric.links) else "cable")
         parts.append(f"{hosts}, {switches}, {links}")
     stale = ", ".join(sorted({_PARTS[part] for part in latest.stale if part in _PARTS})) if latest else ""
     stale = stale and f" (stale: {stale})"
